@@ -1,0 +1,51 @@
+package io.queuety;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Why a job is not running, from the arithmetic that admits jobs. Where several things hold it, this is the one that
+ * holds it longest.
+ *
+ * @param reason the kind of reason
+ * @param message the reason as a sentence, which holds neither the key nor the payload
+ * @param limit the name of the limit or pause that holds the job
+ * @param key the job's key, if the limit or pause holds for that key alone
+ * @param earliestStart the job starts no earlier, unless a running job gives its place back or someone changes a limit;
+ *     empty where no time can be known
+ * @param jobsAhead how many waiting jobs of its handler, and of its key under a per-key limit, come before it
+ * @param estimatedStart when its limits will have let those jobs through
+ */
+public record Explanation(
+        Reason reason,
+        String message,
+        Optional<String> limit,
+        Optional<String> key,
+        Optional<Instant> earliestStart,
+        long jobsAhead,
+        Optional<Instant> estimatedStart) {
+
+    /** The kinds of reason. */
+    public enum Reason {
+        /** Nothing holds it but the jobs ahead of it and a free thread. */
+        READY,
+        /** Its due time has not come. */
+        NOT_DUE,
+        /** It waits for its next attempt. */
+        BACKING_OFF,
+        /** A limit's window is full. */
+        LIMITED,
+        /** A paced limit's next start has not come. */
+        PACED,
+        /** As many jobs are running as a concurrency allows. */
+        CONCURRENCY,
+        /** Its handler, one of its limits or its key is paused. */
+        PAUSED,
+        /** No live worker has its handler and serves its queue. */
+        NO_WORKER,
+        /** It is running. */
+        RUNNING,
+        /** It has completed, failed or been cancelled. */
+        FINISHED
+    }
+}

@@ -1,0 +1,172 @@
+package io.queuety;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of {@link QueuetyHandler} as a value, for {@link JobHandler#config()}. It is immutable; each method
+ * that takes a value returns a copy. What is not set is left to the annotation and the defaults. A bad setting stops
+ * start-up.
+ */
+public final class HandlerConfig {
+
+    private final Settings settings;
+
+    private HandlerConfig(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns a configuration that sets nothing. */
+    public static HandlerConfig defaults() {
+        return new HandlerConfig(new Settings());
+    }
+
+    /** Sets {@link QueuetyHandler#queue()}. */
+    public HandlerConfig queue(String queue) {
+        return with(copy -> copy.queue = requireNonNull(queue, "queue"));
+    }
+
+    /** Returns the queue, if set. */
+    public Optional<String> queue() {
+        return Optional.ofNullable(settings.queue);
+    }
+
+    /** Sets {@link QueuetyHandler#maxAttempts()}. */
+    public HandlerConfig maxAttempts(int maxAttempts) {
+        return with(copy -> copy.maxAttempts = maxAttempts);
+    }
+
+    /** Returns the number of attempts, if set. */
+    public Optional<Integer> maxAttempts() {
+        return Optional.ofNullable(settings.maxAttempts);
+    }
+
+    /** Sets {@link QueuetyHandler#backoff()}. */
+    public HandlerConfig backoff(Duration backoff) {
+        return with(copy -> copy.backoff = requireNonNull(backoff, "backoff"));
+    }
+
+    /** Returns the first back-off, if set. */
+    public Optional<Duration> backoff() {
+        return Optional.ofNullable(settings.backoff);
+    }
+
+    /** Sets {@link QueuetyHandler#timeout()}. */
+    public HandlerConfig timeout(Duration timeout) {
+        return with(copy -> copy.timeout = requireNonNull(timeout, "timeout"));
+    }
+
+    /** Returns the time-out, if set. */
+    public Optional<Duration> timeout() {
+        return Optional.ofNullable(settings.timeout);
+    }
+
+    /** Sets the handler's own limit to {@link Limit#of(long, Duration)}. */
+    public HandlerConfig rateLimit(long max, Duration window) {
+        return rateLimit(Limit.of(max, window));
+    }
+
+    /** Sets {@link QueuetyHandler#rateLimit()}. */
+    public HandlerConfig rateLimit(Limit limit) {
+        return with(copy -> copy.rateLimit = requireNonNull(limit, "limit"));
+    }
+
+    /** Returns the handler's own limit, if set. */
+    public Optional<Limit> rateLimit() {
+        return Optional.ofNullable(settings.rateLimit);
+    }
+
+    /** Sets {@link QueuetyHandler#limits()}. */
+    public HandlerConfig limits(String... names) {
+        return with(copy -> copy.limits = List.of(names));
+    }
+
+    /** Returns the names of the shared limits, if set. */
+    public Optional<List<String>> limits() {
+        return Optional.ofNullable(settings.limits);
+    }
+
+    /** Sets {@link QueuetyHandler#concurrency()}. */
+    public HandlerConfig concurrency(int concurrency) {
+        return with(copy -> copy.concurrency = concurrency);
+    }
+
+    /** Returns the concurrency, if set. */
+    public Optional<Integer> concurrency() {
+        return Optional.ofNullable(settings.concurrency);
+    }
+
+    /** Sets {@link QueuetyHandler#transactional()}. */
+    public HandlerConfig transactional(boolean transactional) {
+        return with(copy -> copy.transactional = transactional);
+    }
+
+    /** Returns whether the handler is transactional, if set. */
+    public Optional<Boolean> transactional() {
+        return Optional.ofNullable(settings.transactional);
+    }
+
+    /** Sets {@link QueuetyHandler#cron()}. */
+    public HandlerConfig cron(String cron) {
+        return with(copy -> copy.cron = requireNonNull(cron, "cron"));
+    }
+
+    /** Returns the cron expression, if set. */
+    public Optional<String> cron() {
+        return Optional.ofNullable(settings.cron);
+    }
+
+    /** Sets {@link QueuetyHandler#zone()}. */
+    public HandlerConfig zone(ZoneId zone) {
+        return with(copy -> copy.zone = requireNonNull(zone, "zone"));
+    }
+
+    /** Returns the cron expression's time zone, if set. */
+    public Optional<ZoneId> zone() {
+        return Optional.ofNullable(settings.zone);
+    }
+
+    private HandlerConfig with(Consumer<Settings> change) {
+        Settings copy = settings.copy();
+        change.accept(copy);
+        return new HandlerConfig(copy);
+    }
+
+    private static final class Settings extends Draft<Settings> {
+        @Nullable
+        String queue;
+
+        @Nullable
+        Integer maxAttempts;
+
+        @Nullable
+        Duration backoff;
+
+        @Nullable
+        Duration timeout;
+
+        @Nullable
+        Limit rateLimit;
+
+        @Nullable
+        List<String> limits;
+
+        @Nullable
+        Integer concurrency;
+
+        @Nullable
+        Boolean transactional;
+
+        @Nullable
+        String cron;
+
+        @Nullable
+        ZoneId zone;
+    }
+}

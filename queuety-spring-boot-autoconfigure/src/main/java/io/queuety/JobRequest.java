@@ -1,0 +1,246 @@
+package io.queuety;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job to dispatch. It is immutable; each method that takes a value returns a copy. Sizes are checked, and the
+ * payload is written, when it is dispatched.
+ */
+public final class JobRequest {
+
+    /** How long a unique id keeps duplicates out. */
+    public enum Uniqueness {
+        /** Until the job first starts, or is cancelled. */
+        WHILE_WAITING,
+        /** Until retention removes the job, however it ended. */
+        WHILE_RETAINED
+    }
+
+    private final Fields fields;
+
+    private JobRequest(Fields fields) {
+        this.fields = fields;
+    }
+
+    /** Returns a request to run the named handler with a payload, which is stored as JSON. */
+    public static JobRequest of(String handler, @Nullable Object payload) {
+        return new JobRequest(new Fields(requireNonNull(handler, "handler"), payload));
+    }
+
+    /** Returns the handler's name. */
+    public String handler() {
+        return fields.handler;
+    }
+
+    /** Returns the payload. */
+    public @Nullable Object payload() {
+        return fields.payload;
+    }
+
+    /** Puts the job in this queue instead of its handler's. */
+    public JobRequest queue(String queue) {
+        return with(copy -> copy.queue = requireNonNull(queue, "queue"));
+    }
+
+    /** Returns the job's own queue, if it has one. */
+    public Optional<String> queue() {
+        return Optional.ofNullable(fields.queue);
+    }
+
+    /** Sets the priority, which is {@link Priority#NORMAL} otherwise. */
+    public JobRequest priority(Priority priority) {
+        return with(copy -> copy.priority = requireNonNull(priority, "priority"));
+    }
+
+    /** Returns the priority. */
+    public Priority priority() {
+        return fields.priority;
+    }
+
+    /** Makes the job due this long after its dispatch, on the database's clock. It replaces {@link #runAt(Instant)}. */
+    public JobRequest delay(Duration delay) {
+        return with(copy -> {
+            copy.delay = requireNonNull(delay, "delay");
+            copy.runAt = null;
+        });
+    }
+
+    /** Returns the delay, which is zero unless set. */
+    public Duration delay() {
+        return fields.delay;
+    }
+
+    /** Makes the job due at this instant, on the database's clock. It replaces {@link #delay(Duration)}. */
+    public JobRequest runAt(Instant runAt) {
+        return with(copy -> {
+            copy.runAt = requireNonNull(runAt, "runAt");
+            copy.delay = Duration.ZERO;
+        });
+    }
+
+    /** Returns the due time, if set. */
+    public Optional<Instant> runAt() {
+        return Optional.ofNullable(fields.runAt);
+    }
+
+    /** Gives the job this many attempts instead of its handler's number. */
+    public JobRequest maxAttempts(int maxAttempts) {
+        return with(copy -> copy.maxAttempts = maxAttempts);
+    }
+
+    /** Returns the job's own number of attempts, if it has one. */
+    public Optional<Integer> maxAttempts() {
+        return Optional.ofNullable(fields.maxAttempts);
+    }
+
+    /**
+     * Lets this job start only while fewer than {@code max} of its handler's jobs are running or ran in the last
+     * {@code window}. The limit is stored on the job, and holds as well as any other.
+     */
+    public JobRequest rateLimit(long max, Duration window) {
+        return with(copy -> copy.rateLimit = Limit.of(max, window));
+    }
+
+    /** Returns the job's own limit, if it has one. */
+    public Optional<Limit> rateLimit() {
+        return Optional.ofNullable(fields.rateLimit);
+    }
+
+    /** Sets the key, such as a tenant, whose window the job uses in per-key limits. Case and spaces are significant. */
+    public JobRequest key(String key) {
+        return with(copy -> copy.key = requireNonNull(key, "key"));
+    }
+
+    /** Returns the key, if set. */
+    public Optional<String> key() {
+        return Optional.ofNullable(fields.key);
+    }
+
+    /** Sets the estimate that the job takes from weighted limits, which is 1 otherwise. */
+    public JobRequest cost(long cost) {
+        return with(copy -> copy.cost = cost);
+    }
+
+    /** Returns the estimated cost. */
+    public long cost() {
+        return fields.cost;
+    }
+
+    /** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
+    public JobRequest tag(String tag) {
+        return with(copy -> copy.tag = requireNonNull(tag, "tag"));
+    }
+
+    /** Returns the tag, if set. */
+    public Optional<String> tag() {
+        return Optional.ofNullable(fields.tag);
+    }
+
+    /** Allows one waiting job for this handler and id. Dispatching a duplicate returns the existing job's id. */
+    public JobRequest unique(String id) {
+        return unique(id, Uniqueness.WHILE_WAITING);
+    }
+
+    /** Allows one job for this handler and id, for as long as {@code uniqueness} says. */
+    public JobRequest unique(String id, Uniqueness uniqueness) {
+        return with(copy -> {
+            copy.uniqueId = requireNonNull(id, "id");
+            copy.uniqueness = requireNonNull(uniqueness, "uniqueness");
+        });
+    }
+
+    /** Returns the unique id, if set. */
+    public Optional<String> uniqueId() {
+        return Optional.ofNullable(fields.uniqueId);
+    }
+
+    /** Returns how long the unique id keeps duplicates out. */
+    public Uniqueness uniqueness() {
+        return fields.uniqueness;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof JobRequest that && fields.values().equals(that.fields.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return fields.values().hashCode();
+    }
+
+    /** Names the handler, and leaves the payload and the key out, so that it is safe to log. */
+    @Override
+    public String toString() {
+        return "JobRequest[" + fields.handler + "]";
+    }
+
+    private JobRequest with(Consumer<Fields> change) {
+        Fields copy = fields.copy();
+        change.accept(copy);
+        return new JobRequest(copy);
+    }
+
+    private static final class Fields extends Draft<Fields> {
+        final String handler;
+        final @Nullable Object payload;
+
+        @Nullable
+        String queue;
+
+        Priority priority = Priority.NORMAL;
+        Duration delay = Duration.ZERO;
+
+        @Nullable
+        Instant runAt;
+
+        @Nullable
+        Integer maxAttempts;
+
+        @Nullable
+        Limit rateLimit;
+
+        @Nullable
+        String key;
+
+        long cost = 1;
+
+        @Nullable
+        String tag;
+
+        @Nullable
+        String uniqueId;
+
+        Uniqueness uniqueness = Uniqueness.WHILE_WAITING;
+
+        Fields(String handler, @Nullable Object payload) {
+            this.handler = handler;
+            this.payload = payload;
+        }
+
+        List<?> values() {
+            return Arrays.asList(
+                    handler,
+                    payload,
+                    queue,
+                    priority,
+                    delay,
+                    runAt,
+                    maxAttempts,
+                    rateLimit,
+                    key,
+                    cost,
+                    tag,
+                    uniqueId,
+                    uniqueness);
+        }
+    }
+}

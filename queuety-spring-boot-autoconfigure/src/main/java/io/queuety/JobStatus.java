@@ -1,0 +1,15 @@
+package io.queuety;
+
+/** Where a job is in its life. */
+public enum JobStatus {
+    /** Waiting: for its due time, a retry, room in a limit, or a worker. */
+    PENDING,
+    /** Claimed by a worker. */
+    PROCESSING,
+    /** Its handler returned. Kept until retention removes it. */
+    COMPLETED,
+    /** Out of attempts, or not retryable. Kept until someone retries or cancels it. */
+    FAILED,
+    /** Cancelled while pending or failed. Kept until retention removes it. */
+    CANCELLED
+}

@@ -1,0 +1,17 @@
+package io.queuety;
+
+/** How one run ended. A run whose outcome is unknown counts towards limits, since its call may have been made. */
+public enum Outcome {
+    /** The handler returned. */
+    COMPLETED,
+    /** The handler threw. It counts only towards limits that count failures. */
+    FAILED,
+    /** The handler threw {@link RetryAfterException}. It used no attempt, and counts as a failed run does. */
+    DEFERRED,
+    /** The run passed its time-out. Its outcome is unknown. */
+    TIMED_OUT,
+    /** Its worker shut down. It used no attempt, and its outcome is unknown. */
+    INTERRUPTED,
+    /** Its worker's lease lapsed, or its transaction failed to commit. Its outcome is unknown. */
+    LOST
+}

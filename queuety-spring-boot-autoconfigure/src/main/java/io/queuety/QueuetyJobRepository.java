@@ -1,0 +1,43 @@
+package io.queuety;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds jobs and acts on them, from any process. Reading joins the caller's transaction, so it sees the jobs that the
+ * caller has just dispatched. Retrying and cancelling commit by themselves, a thousand jobs at a time.
+ */
+public interface QueuetyJobRepository {
+
+    /** Returns a job, unless it never existed or retention has removed it. */
+    Optional<Job> find(long id);
+
+    /** Returns a job's payload as JSON. */
+    Optional<String> payload(long id);
+
+    /** Returns why a job is not running, and when it may start. */
+    Optional<Explanation> explain(long id);
+
+    /** Returns a job's runs that have ended, oldest first: the last thousand at most. */
+    List<LogEntry> log(long id);
+
+    /**
+     * Returns one page of the matching jobs, newest first.
+     *
+     * @param page the page's number, from 0
+     * @param size the jobs on a page, from 1 to 1,000
+     */
+    List<Job> search(JobQuery query, int page, int size);
+
+    /** Returns how many jobs match. */
+    long count(JobQuery query);
+
+    /**
+     * Makes the matching failed jobs due now, with a fresh set of attempts, and returns their number. Cancelled jobs
+     * are retried only by a query for their id or that status.
+     */
+    long retry(JobQuery query);
+
+    /** Cancels the matching pending and failed jobs, and returns their number. Running jobs go on. */
+    long cancel(JobQuery query);
+}

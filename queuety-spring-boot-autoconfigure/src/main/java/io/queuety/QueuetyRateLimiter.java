@@ -1,0 +1,79 @@
+package io.queuety;
+
+import java.time.Duration;
+
+/**
+ * Reads and changes the limits of the whole cluster, from any process. A name is a handler's or a named limit's.
+ *
+ * <p>Every call uses a connection of its own and commits apart from the caller's transaction. A change is stored, so
+ * it outlives restarts, and binds every worker's next claim.
+ */
+public interface QueuetyRateLimiter {
+
+    /** Sets a limit's max and window until {@link #unregister(String)}. Its other settings and its history stay. */
+    void register(String name, long max, Duration window);
+
+    /** Gives one key a max and window of its own. Under a limit that is not per key, both hold. */
+    void register(String name, String key, long max, Duration window);
+
+    /** Returns a limit to what is declared. */
+    void unregister(String name);
+
+    /** Returns one key to its limit's numbers. */
+    void unregister(String name, String key);
+
+    /**
+     * Returns whether a job of normal priority and cost 1, without a key, would have to wait now. For a handler, that
+     * covers all its limits, and those that its waiting jobs carry. It is false for a name without a limit.
+     */
+    boolean isLimited(String name);
+
+    /** Returns {@link #isLimited(String)} for a job with this key. */
+    boolean isLimited(String name, String key);
+
+    /**
+     * Returns zero if {@link #isLimited(String)} is false, else the time until the next place frees, supposing that
+     * running jobs end now. Where no time can be known, as in a pause that lasts until {@code resume}, it is one second.
+     */
+    Duration timeUntilAvailable(String name);
+
+    /** Returns {@link #timeUntilAvailable(String)} for a job with this key. */
+    Duration timeUntilAvailable(String name, String key);
+
+    /** Returns a limit's settings and use. For a per-key limit, the use is that of the jobs without a key. */
+    LimitStatus status(String name);
+
+    /** Returns a limit's settings and use for one key. */
+    LimitStatus status(String name, String key);
+
+    /** Stops jobs and permits under this name from starting, until {@link #resume(String)}. Running jobs go on. */
+    void pause(String name);
+
+    /** Stops jobs and permits under this name that have this key, until {@link #resume(String, String)}. */
+    void pause(String name, String key);
+
+    /** Ends this name's pause, a provider's too. The pauses of single keys stay. */
+    void resume(String name);
+
+    /** Ends one key's pause, a provider's too. */
+    void resume(String name, String key);
+
+    /**
+     * Takes one place from all of this name's limits or from none, without waiting for room. It may use a limit's
+     * reserve. A name without a limit always grants.
+     */
+    Permit tryAcquire(String name);
+
+    /** Takes one place for a key, as {@link #tryAcquire(String)} does. */
+    Permit tryAcquire(String name, String key);
+
+    /** Takes a cost, as {@link #tryAcquire(String, String, long)} does, without a key. */
+    Permit tryAcquire(String name, long cost);
+
+    /**
+     * Takes a cost for a key, as {@link #tryAcquire(String)} does.
+     *
+     * @throws IllegalArgumentException if the cost is negative, or above a weighted limit's declared max
+     */
+    Permit tryAcquire(String name, String key, long cost);
+}

@@ -1,0 +1,29 @@
+package io.queuety;
+
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dispatches jobs. A dispatch joins the caller's transaction on Queuety's {@code DataSource}, so a rollback leaves no
+ * job; without one, it has committed when it returns. The handler need not be in this process.
+ *
+ * <p>A request that is too large, or whose payload cannot be written, gets an {@link IllegalArgumentException} before
+ * anything is stored, and the caller's transaction stays usable.
+ */
+public interface QueuetyTemplate {
+
+    /** Dispatches a job with default settings, and returns its id. */
+    default long dispatch(String handler, @Nullable Object payload) {
+        return dispatch(JobRequest.of(handler, payload));
+    }
+
+    /** Dispatches a job, and returns its id. */
+    long dispatch(JobRequest request);
+
+    /** Dispatches all of up to 100,000 jobs or none, and returns their ids in the requests' order. */
+    List<Long> dispatchAll(Collection<JobRequest> requests);
+
+    /** Returns the rate limiter, which is also a bean. */
+    QueuetyRateLimiter rateLimiter();
+}

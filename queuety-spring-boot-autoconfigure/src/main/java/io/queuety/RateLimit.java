@@ -1,0 +1,37 @@
+package io.queuety;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** A {@link Limit} as an attribute of {@link QueuetyHandler}. It needs both {@link #max()} and {@link #window()}. */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({})
+public @interface RateLimit {
+
+    /** The most runs, or the most cost if {@link #weighted()}, in any one window. */
+    long max() default QueuetyHandler.UNSET;
+
+    /** The window's length: {@code 60}, {@code 60s}, {@code PT1M} or {@code ${...}}. */
+    String window() default "";
+
+    /** Whether a failed run keeps its place. */
+    boolean countFailures() default false;
+
+    /** The instant from which a run holds its place for one more window. */
+    CountFrom countFrom() default CountFrom.FINISH;
+
+    /** Whether starts are spread evenly over the window. */
+    boolean paced() default false;
+
+    /** Whether each key has a window of its own. */
+    boolean perKey() default false;
+
+    /** Whether a job takes its cost instead of one place. */
+    boolean weighted() default false;
+
+    /** How much of {@link #max()} is only for high and urgent jobs and for permits. */
+    long reserve() default 0;
+}

@@ -1,0 +1,92 @@
+package io.queuety;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Thrown by a handler, directly or as a cause, when its provider says to come back later. The job uses no attempt,
+ * and its run counts as a failed one in limits. For that long, every process pauses the job's key if it has one, else
+ * its handler and those that share a limit with it.
+ *
+ * <p>A wait that is unreadable, negative or over 48 hours is logged, and 30 seconds are used instead. After the
+ * handler's {@code max-deferrals}, this is an ordinary failure.
+ */
+public class RetryAfterException extends RuntimeException {
+
+    private static final long serialVersionUID = 1L;
+
+    /** What is paused. */
+    public enum Scope {
+        /** The job's key if it has one, else its handler and those that share a limit with it. */
+        DEFAULT,
+        /** Only the job. */
+        JOB,
+        /** The job's handler. */
+        HANDLER,
+        /** Everything under one limit. */
+        LIMIT
+    }
+
+    private final @Nullable Duration delay;
+    private final @Nullable String header;
+    private Scope scope = Scope.DEFAULT;
+    private @Nullable String limit;
+
+    /** Pauses for this long. */
+    public RetryAfterException(Duration delay) {
+        super("Retry after " + delay);
+        this.delay = delay;
+        this.header = null;
+    }
+
+    /** Pauses as a {@code Retry-After} header says: seconds or an HTTP date, or {@code null} if it was missing. */
+    public RetryAfterException(@Nullable String header) {
+        super("Retry after the time in a Retry-After header");
+        this.delay = null;
+        this.header = header;
+    }
+
+    /** Delays only this job, and returns this exception. */
+    public RetryAfterException forJob() {
+        return pausing(Scope.JOB, null);
+    }
+
+    /** Pauses this job's handler, for every key, and no other handler. Returns this exception. */
+    public RetryAfterException forHandler() {
+        return pausing(Scope.HANDLER, null);
+    }
+
+    /** Pauses everything under the named limit, for every key. Returns this exception. */
+    public RetryAfterException forLimit(String name) {
+        return pausing(Scope.LIMIT, requireNonNull(name, "name"));
+    }
+
+    /** Returns the wait, if it was given as a duration. */
+    public Optional<Duration> delay() {
+        return Optional.ofNullable(delay);
+    }
+
+    /** Returns the wait, if it was given as a header's text. */
+    public Optional<String> header() {
+        return Optional.ofNullable(header);
+    }
+
+    /** Returns what is paused. */
+    public Scope scope() {
+        return scope;
+    }
+
+    /** Returns the name given to {@link #forLimit(String)}. */
+    public Optional<String> limit() {
+        return Optional.ofNullable(limit);
+    }
+
+    private RetryAfterException pausing(Scope scope, @Nullable String limit) {
+        this.scope = scope;
+        this.limit = limit;
+        return this;
+    }
+}

@@ -1,0 +1,86 @@
+package io.queuety.internal.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.function.IntPredicate;
+
+/** The stated limits on input. Each check returns its value, or throws with the thing, the value and the cure. */
+public final class Bounds {
+
+    public static final int NAME_LENGTH = 100;
+    public static final int TEXT_LENGTH = 255;
+    public static final int PAYLOAD_BYTES = 1 << 20;
+    public static final int PAYLOAD_DEPTH = 200;
+    public static final int BATCH_JOBS = 100_000;
+    public static final int BATCH_BYTES = 32 << 20;
+    public static final int ERROR_LENGTH = 8_000;
+    public static final int PAGE_SIZE = 1_000;
+    public static final long COST = 1_000_000_000_000L;
+    public static final Duration DELAY = Duration.ofDays(36_500);
+
+    private static final int QUOTED_LENGTH = 40;
+
+    private Bounds() {}
+
+    /** Checks the name of a handler, limit or queue. */
+    public static String name(String what, String name) {
+        text(what, name, NAME_LENGTH);
+        if (!name.equals(name.strip()) || name.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    "The " + what + " " + quote(name) + " has a control character or a space at one end. Remove it.");
+        }
+        return name;
+    }
+
+    /** Checks a key, tag or unique id. */
+    public static String text(String what, String text) {
+        return text(what, text, TEXT_LENGTH);
+    }
+
+    private static String text(String what, String text, int longest) {
+        if (requireNonNull(text, what).isEmpty()) {
+            throw new IllegalArgumentException("The " + what + " is empty. Give it at least one character.");
+        }
+        int length = text.codePointCount(0, text.length());
+        if (length > longest) {
+            throw new IllegalArgumentException("The " + what + " " + quote(text) + " has " + length
+                    + " characters, and the limit is " + longest + ". Use a shorter one.");
+        }
+        if (text.codePoints().anyMatch(Bounds::unstorable)) {
+            throw new IllegalArgumentException("The " + what + " " + quote(text)
+                    + " has a NUL or half of a surrogate pair, which databases cannot store. Remove it.");
+        }
+        return text;
+    }
+
+    public static long cost(long cost) {
+        if (cost < 0 || cost > COST) {
+            throw new IllegalArgumentException("The cost is " + cost + ". Give a cost from 0 to " + COST + ".");
+        }
+        return cost;
+    }
+
+    /** Cuts an error down to what every database stores. */
+    public static String error(String error) {
+        return replacing(error, ERROR_LENGTH, Bounds::unstorable);
+    }
+
+    /** Quotes the start of a user's text so that it stays on one line of a message or log. */
+    public static String quote(String text) {
+        return "'" + replacing(text, QUOTED_LENGTH, c -> unstorable(c) || Character.isISOControl(c)) + "'";
+    }
+
+    private static String replacing(String text, int longest, IntPredicate unwanted) {
+        boolean cut = text.length() > longest;
+        StringBuilder clean = new StringBuilder();
+        (cut ? text.substring(0, longest - 3) : text)
+                .codePoints()
+                .forEach(c -> clean.appendCodePoint(unwanted.test(c) ? '?' : c));
+        return cut ? clean + "..." : clean.toString();
+    }
+
+    private static boolean unstorable(int codePoint) {
+        return codePoint == 0 || Character.getType(codePoint) == Character.SURROGATE;
+    }
+}
