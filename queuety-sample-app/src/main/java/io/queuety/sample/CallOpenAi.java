@@ -1,0 +1,65 @@
+package io.queuety.sample;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.queuety.JobContext;
+import io.queuety.JobHandler;
+import io.queuety.QueuetyHandler;
+import io.queuety.RateLimit;
+import io.queuety.RetryAfterException;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.client.RestClient;
+
+/** Limited by its annotation, and by the tokens in {@code application.yml}. */
+@QueuetyHandler(
+        value = "call_openai",
+        rateLimit = @RateLimit(max = 10, window = "5s", countFailures = true),
+        limits = "openai-tokens")
+@RegisterReflectionForBinding(CallOpenAi.Completion.class)
+class CallOpenAi implements JobHandler<Prompt> {
+
+    private static final Logger log = LoggerFactory.getLogger(CallOpenAi.class);
+
+    private final RestClient openAi;
+    private final String model;
+
+    CallOpenAi(RestClient openAi, OpenAiProperties properties) {
+        this.openAi = openAi;
+        this.model = properties.model();
+    }
+
+    @Override
+    public void handle(Prompt prompt, JobContext job) {
+        Completion completion = requireNonNull(openAi.post()
+                .uri("/chat/completions")
+                .body(Map.of(
+                        "model",
+                        model,
+                        "messages",
+                        List.of(Map.of("role", "user", "content", prompt.text())),
+                        "max_completion_tokens",
+                        Prompt.MAX_ANSWER_TOKENS))
+                .retrieve()
+                .onStatus(HttpStatus.TOO_MANY_REQUESTS::isSameCodeAs, (request, response) -> {
+                    throw new RetryAfterException(response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER));
+                })
+                .body(Completion.class));
+        job.reportCost(completion.usage().totalTokens());
+        log.debug("Job {}: {}", job.id(), completion.choices().get(0).message().content());
+    }
+
+    record Completion(List<Choice> choices, Usage usage) {}
+
+    record Choice(Message message) {}
+
+    record Message(String content) {}
+
+    record Usage(@JsonProperty("total_tokens") long totalTokens) {}
+}

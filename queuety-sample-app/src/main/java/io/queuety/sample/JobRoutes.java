@@ -1,0 +1,61 @@
+package io.queuety.sample;
+
+import static org.springframework.http.HttpStatus.ACCEPTED;
+import static org.springframework.http.HttpStatus.BAD_REQUEST;
+import static org.springframework.http.HttpStatus.NOT_FOUND;
+
+import io.queuety.Explanation;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.QueuetyTemplate;
+import java.util.List;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
+
+@RestController
+class JobRoutes {
+
+    private static final int LARGEST_BURST = 10_000;
+
+    record Burst(String handler, int count) {}
+
+    private final QueuetyTemplate queuety;
+    private final QueuetyJobRepository jobs;
+
+    JobRoutes(QueuetyTemplate queuety, QueuetyJobRepository jobs) {
+        this.queuety = queuety;
+        this.jobs = jobs;
+    }
+
+    @PostMapping("/prompts")
+    @ResponseStatus(ACCEPTED)
+    long prompt(@RequestBody Prompt prompt) {
+        if (prompt.text() == null || prompt.text().isBlank() || prompt.text().length() > Prompt.LONGEST_TEXT) {
+            throw new ResponseStatusException(
+                    BAD_REQUEST, "Give a text of 1 to " + Prompt.LONGEST_TEXT + " characters.");
+        }
+        return queuety.dispatch(prompt.toJob());
+    }
+
+    @PostMapping("/bursts")
+    @ResponseStatus(ACCEPTED)
+    List<Long> burst(@RequestBody Burst burst) {
+        if (Examples.HANDLERS.stream().noneMatch(name -> name.equals(burst.handler()))) {
+            throw new ResponseStatusException(BAD_REQUEST, "Give one of the handlers " + Examples.HANDLERS + ".");
+        }
+        if (burst.count() < 1 || burst.count() > LARGEST_BURST) {
+            throw new ResponseStatusException(BAD_REQUEST, "Give a count from 1 to " + LARGEST_BURST + ".");
+        }
+        return queuety.dispatchAll(Examples.of(burst.handler(), burst.count()));
+    }
+
+    @GetMapping("/jobs/{id}")
+    Explanation explain(@PathVariable long id) {
+        return jobs.explain(id)
+                .orElseThrow(() -> new ResponseStatusException(NOT_FOUND, "There is no job " + id + "."));
+    }
+}

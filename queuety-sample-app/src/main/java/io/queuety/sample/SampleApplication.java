@@ -1,0 +1,38 @@
+package io.queuety.sample;
+
+import io.queuety.QueuetyTemplate;
+import io.queuety.sample.standin.StandInProvider;
+import java.net.URI;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.web.client.RestClient;
+
+@SpringBootApplication
+@ConfigurationPropertiesScan
+@EnableScheduling // For the console report. Queuety does not need it.
+public class SampleApplication {
+
+    public static void main(String[] args) {
+        SpringApplication.run(SampleApplication.class, args);
+    }
+
+    @Bean
+    RestClient openAi(RestClient.Builder builder, OpenAiProperties openAi, ObjectProvider<StandInProvider> standIn) {
+        URI url = openAi.url() != null ? openAi.url() : standIn.getObject().url();
+        return builder.baseUrl(url)
+                .defaultHeaders(headers -> headers.setBearerAuth(openAi.apiKey()))
+                .build();
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty("sample.burst")
+    ApplicationRunner burst(QueuetyTemplate queuety) {
+        return arguments -> queuety.dispatchAll(Examples.burst());
+    }
+}
