@@ -44,7 +44,7 @@ public class QueuetyProperties {
     }
 
     public void setRetention(Duration retention) {
-        this.retention = atLeast(MILLISECOND, "retention", retention);
+        this.retention = atLeast(MILLISECOND, "property queuety.retention", retention);
     }
 
     public Worker getWorker() {
@@ -106,7 +106,7 @@ public class QueuetyProperties {
         }
 
         public void setThreads(int threads) {
-            this.threads = atLeast(1, "number of threads", threads);
+            this.threads = atLeast(1, "property queuety.worker.threads", threads);
         }
 
         public Duration getSleep() {
@@ -114,7 +114,7 @@ public class QueuetyProperties {
         }
 
         public void setSleep(Duration sleep) {
-            this.sleep = atLeast(MILLISECOND, "sleep", sleep);
+            this.sleep = atLeast(MILLISECOND, "property queuety.worker.sleep", sleep);
         }
 
         public boolean isOnce() {
@@ -130,7 +130,7 @@ public class QueuetyProperties {
         }
 
         public void setLease(Duration lease) {
-            this.lease = atLeast(Duration.ofSeconds(1), "lease", lease);
+            this.lease = atLeast(Duration.ofSeconds(1), "property queuety.worker.lease", lease);
         }
 
         public Duration getShutdownTimeout() {
@@ -138,7 +138,7 @@ public class QueuetyProperties {
         }
 
         public void setShutdownTimeout(Duration shutdownTimeout) {
-            this.shutdownTimeout = atLeast(Duration.ZERO, "shutdown time-out", shutdownTimeout);
+            this.shutdownTimeout = atLeast(Duration.ZERO, "property queuety.worker.shutdown-timeout", shutdownTimeout);
         }
 
         public List<String> getQueues() {
@@ -147,7 +147,7 @@ public class QueuetyProperties {
 
         public void setQueues(List<String> queues) {
             this.queues = queues.stream()
-                    .map(queue -> Bounds.name("queue", queue))
+                    .map(queue -> Bounds.name("name in queuety.worker.queues", queue))
                     .distinct()
                     .toList();
         }
@@ -199,7 +199,7 @@ public class QueuetyProperties {
         // The name is written into SQL, unquoted. Databases fold case differently, and PostgreSQL cuts at 63.
         private static String identifier(String name) {
             if (!name.matches("[a-z_][a-z0-9_]{0,62}")) {
-                throw new IllegalArgumentException("The schema's name is " + Bounds.quote(name)
+                throw new IllegalArgumentException("The property queuety.schema.name is " + Bounds.quote(name)
                         + ". Use up to 63 lower-case letters, digits and underscores, with no digit first.");
             }
             return name;
@@ -231,7 +231,7 @@ public class QueuetyProperties {
         }
 
         public void setQueue(String queue) {
-            this.queue = Bounds.name("queue", queue);
+            this.queue = Bounds.name("property queuety.defaults.queue", queue);
         }
 
         public int getMaxAttempts() {
@@ -239,7 +239,7 @@ public class QueuetyProperties {
         }
 
         public void setMaxAttempts(int maxAttempts) {
-            this.maxAttempts = atLeast(1, "max-attempts", maxAttempts);
+            this.maxAttempts = atLeast(1, "property queuety.defaults.max-attempts", maxAttempts);
         }
 
         public Duration getBackoff() {
@@ -247,7 +247,7 @@ public class QueuetyProperties {
         }
 
         public void setBackoff(Duration backoff) {
-            this.backoff = atLeast(Duration.ZERO, "backoff", backoff);
+            this.backoff = atLeast(Duration.ZERO, "property queuety.defaults.backoff", backoff);
         }
 
         public Duration getTimeout() {
@@ -255,7 +255,7 @@ public class QueuetyProperties {
         }
 
         public void setTimeout(Duration timeout) {
-            this.timeout = atLeast(MILLISECOND, "timeout", timeout);
+            this.timeout = atLeast(MILLISECOND, "property queuety.defaults.timeout", timeout);
         }
 
         public int getMaxDeferrals() {
@@ -263,7 +263,7 @@ public class QueuetyProperties {
         }
 
         public void setMaxDeferrals(int maxDeferrals) {
-            this.maxDeferrals = atLeast(0, "max-deferrals", maxDeferrals);
+            this.maxDeferrals = atLeast(0, "property queuety.defaults.max-deferrals", maxDeferrals);
         }
     }
 

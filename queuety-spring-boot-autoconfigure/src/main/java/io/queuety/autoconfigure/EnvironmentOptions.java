@@ -1,0 +1,116 @@
+package io.queuety.autoconfigure;
+
+import static io.queuety.internal.handler.Spelling.plain;
+
+import io.queuety.autoconfigure.Section.Entry;
+import io.queuety.internal.handler.HandlerOptions;
+import io.queuety.internal.handler.InvalidSettingsException;
+import io.queuety.internal.handler.LimitOptions;
+import io.queuety.internal.handler.PropertyOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.env.ConfigurableEnvironment;
+
+/** Finds the handler or limit that each property is meant for, though a variable cannot spell most names. */
+final class EnvironmentOptions implements PropertyOptions {
+
+    private static final Logger log = LoggerFactory.getLogger(EnvironmentOptions.class);
+
+    private final ConfigurableEnvironment environment;
+    private final QueuetyProperties.Defaults defaults;
+    private final List<GivenProperty> given;
+
+    EnvironmentOptions(ConfigurableEnvironment environment, QueuetyProperties.Defaults defaults) {
+        this.environment = environment;
+        this.defaults = defaults;
+        this.given = GivenProperty.all(environment);
+        UnknownProperties.refuse(given);
+    }
+
+    @Override
+    public Defaults defaults() {
+        return new Defaults(
+                defaults.getQueue(),
+                defaults.getMaxAttempts(),
+                defaults.getBackoff(),
+                defaults.getTimeout(),
+                defaults.getMaxDeferrals());
+    }
+
+    @Override
+    public Map<String, HandlerOptions> handlers(Set<String> known) {
+        return group(entries(Section.HANDLERS), entry -> handlerName(entry, known), PropertyGroup::toHandler);
+    }
+
+    @Override
+    public Map<String, LimitOptions> limits(Set<String> known) {
+        List<Entry> entries = entries(Section.LIMITS);
+        Set<String> spelled = new TreeSet<>(known);
+        entries.stream().filter(entry -> !entry.property().variable()).forEach(entry -> spelled.add(entry.name()));
+        return group(entries, entry -> limitName(entry, spelled), PropertyGroup::toLimit);
+    }
+
+    private static String handlerName(Entry entry, Set<String> known) {
+        boolean exact = !entry.property().variable() && known.contains(entry.name());
+        return exact ? entry.name() : onlyMatch(entry, known).orElse(entry.name());
+    }
+
+    // A limit's name is stored and shared, so every process must arrive at the same one, whichever handlers it has.
+    private static String limitName(Entry entry, Set<String> spelled) {
+        return entry.property().variable() ? onlyMatch(entry, spelled).orElseGet(() -> oneWord(entry)) : entry.name();
+    }
+
+    private static Optional<String> onlyMatch(Entry entry, Set<String> names) {
+        List<String> matches = names.stream()
+                .filter(name -> plain(name).equals(plain(entry.name())))
+                .toList();
+        if (matches.size() > 1) {
+            throw new InvalidSettingsException(
+                    "The " + entry.property().describe() + " fits several names: " + String.join(", ", matches) + ".",
+                    "Write the name exactly, in a file, an argument or SPRING_APPLICATION_JSON, or rename one of them.");
+        }
+        return matches.stream().findFirst();
+    }
+
+    private static String oneWord(Entry entry) {
+        String name = entry.name().toLowerCase(Locale.ROOT);
+        if (name.contains("_")) {
+            throw new InvalidSettingsException(
+                    "The " + entry.property().describe() + " sets a limit that no handler of this process names, so"
+                            + " Queuety cannot tell whether its name is " + name + ", " + name.replace('_', '-')
+                            + " or another.",
+                    "Correct the variable, or set one of the limit's properties in a file, an argument or"
+                            + " SPRING_APPLICATION_JSON, where its name can be spelled.");
+        }
+        log.warn(
+                "No handler of this process names the limit that the {} sets. Its name is taken to be '{}'.",
+                entry.property().describe(),
+                name);
+        return name;
+    }
+
+    private List<Entry> entries(Section section) {
+        return given.stream()
+                .flatMap(property -> section.read(property).stream())
+                .toList();
+    }
+
+    private <T> Map<String, T> group(
+            List<Entry> entries, Function<Entry, String> naming, Function<PropertyGroup, T> reader) {
+        Map<String, List<Entry>> byName = new TreeMap<>();
+        entries.forEach(entry -> byName.computeIfAbsent(naming.apply(entry), name -> new ArrayList<>())
+                .add(entry));
+        Map<String, T> options = new TreeMap<>();
+        byName.forEach((name, group) -> options.put(name, reader.apply(new PropertyGroup(group, environment))));
+        return options;
+    }
+}

@@ -1,0 +1,70 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.internal.handler.Spelling;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A map of properties whose keys are the application's own names. */
+enum Section {
+    HANDLERS(
+            "handlers",
+            "rate-limit.",
+            "queue max-attempts backoff timeout max-deferrals limits concurrency transactional cron zone"),
+    LIMITS("limits", "", "concurrency");
+
+    private static final String RATE = "enabled max window count-failures count-from paced per-key weighted reserve";
+
+    // Else handlers.mail.rate-limit.concurrency would be a setting of a handler named mail.rate-limit.
+    private static final Pattern MISPLACED = Pattern.compile("(?i).*\\.rate[-_]?limit");
+
+    private final String key;
+    private final String ratePrefix;
+    private final String others;
+
+    Section(String key, String ratePrefix, String others) {
+        this.key = key;
+        this.ratePrefix = ratePrefix;
+        this.others = others;
+    }
+
+    String key() {
+        return key;
+    }
+
+    /** Returns what may follow a name. */
+    List<String> settings() {
+        return Stream.concat(
+                        Stream.of(others.split(" ")), Stream.of(RATE.split(" ")).map(ratePrefix::concat))
+                .toList();
+    }
+
+    /** Returns what follows this section's key in a property, if the property is under it. */
+    Optional<String> below(GivenProperty property) {
+        Matcher below = Pattern.compile("(?is)" + key + (property.variable() ? "_" : "(?:\\.|(?=\\[))") + "(.+)")
+                .matcher(property.path());
+        return below.matches() ? Optional.of(below.group(1)) : Optional.empty();
+    }
+
+    /** Reads a property from its end, since a name may hold any separator and a setting is one of few. */
+    Optional<Entry> read(GivenProperty property) {
+        String rest = below(property).orElse("");
+        char separator = property.variable() ? '_' : '.';
+        for (int cut = rest.lastIndexOf(separator); cut > 0; cut = rest.lastIndexOf(separator, cut - 1)) {
+            String name = rest.substring(0, cut);
+            String tail = Spelling.plain(rest.substring(cut));
+            for (String setting : settings()) {
+                if (tail.equals(Spelling.plain(setting))
+                        && !MISPLACED.matcher(name).matches()) {
+                    return Optional.of(new Entry(name.replaceFirst("^\\[(.*)]$", "$1"), setting, property));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** One setting of one handler or limit, whose name is as it was written. */
+    record Entry(String name, String setting, GivenProperty property) {}
+}

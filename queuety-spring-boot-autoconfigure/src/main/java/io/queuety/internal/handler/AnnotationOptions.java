@@ -1,0 +1,64 @@
+package io.queuety.internal.handler;
+
+import io.queuety.CountFrom;
+import io.queuety.QueuetyHandler;
+import io.queuety.RateLimit;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a {@link QueuetyHandler}. An attribute at its default is left to a weaker source. */
+final class AnnotationOptions {
+
+    private final UnaryOperator<String> placeholders;
+
+    AnnotationOptions(UnaryOperator<String> placeholders) {
+        this.placeholders = placeholders;
+    }
+
+    String name(QueuetyHandler handler) {
+        return placeholders.apply(handler.name());
+    }
+
+    HandlerOptions read(QueuetyHandler handler) {
+        return new HandlerOptions(
+                text(handler.queue(), queue -> queue),
+                number(handler.maxAttempts()),
+                text(handler.backoff(), backoff -> SettingText.duration("backoff", backoff)),
+                text(handler.timeout(), timeout -> SettingText.duration("timeout", timeout)),
+                null,
+                read(handler.rateLimit()),
+                Arrays.stream(handler.limits()).map(placeholders).toList(),
+                number(handler.concurrency()),
+                flag(handler.transactional()),
+                text(handler.cron(), cron -> cron),
+                text(handler.zone(), SettingText::zone));
+    }
+
+    private RateOptions read(RateLimit limit) {
+        return new RateOptions(
+                null,
+                limit.max() == QueuetyHandler.UNSET ? null : limit.max(),
+                text(limit.window(), window -> SettingText.duration("window", window)),
+                flag(limit.countFailures()),
+                limit.countFrom() == CountFrom.FINISH ? null : limit.countFrom(),
+                flag(limit.paced()),
+                flag(limit.perKey()),
+                flag(limit.weighted()),
+                limit.reserve() == 0 ? null : limit.reserve());
+    }
+
+    private <T> @Nullable T text(String attribute, Function<String, T> read) {
+        String text = placeholders.apply(attribute).strip();
+        return text.isEmpty() ? null : read.apply(text);
+    }
+
+    private static @Nullable Integer number(int attribute) {
+        return attribute == QueuetyHandler.UNSET ? null : attribute;
+    }
+
+    private static @Nullable Boolean flag(boolean attribute) {
+        return attribute ? true : null;
+    }
+}

@@ -1,0 +1,84 @@
+package io.queuety.internal.handler;
+
+import static io.queuety.internal.handler.Ranges.atLeast;
+import static java.util.Objects.requireNonNullElse;
+
+import io.queuety.Limit;
+import io.queuety.internal.limit.Bounds;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.annotation.Scheduled;
+
+/** A handler whose options are still being merged, and are not yet checked. */
+record Candidate(String name, Declaration declaration, Handler.Invoker invoker, HandlerOptions options) {
+
+    Candidate under(HandlerOptions stronger) {
+        return new Candidate(name, declaration, invoker, stronger.over(options));
+    }
+
+    List<String> namedLimits() {
+        return requireNonNullElse(options.limits(), List.of());
+    }
+
+    /** Returns the checked handler, which takes from these limits besides its own. */
+    Handler settle(PropertyOptions.Defaults defaults, List<String> limits) {
+        HandlerSettings settings = checked(name, declaration, () -> settings(defaults, limits));
+        return new Handler(name, settings, declaration.payloadType(), invoker);
+    }
+
+    private HandlerSettings settings(PropertyOptions.Defaults defaults, List<String> limits) {
+        Integer concurrency = options.concurrency();
+        return new HandlerSettings(
+                Bounds.name("queue", requireNonNullElse(options.queue(), defaults.queue())),
+                atLeast(1, "max-attempts", requireNonNullElse(options.maxAttempts(), defaults.maxAttempts())),
+                atLeast(Duration.ZERO, "backoff", requireNonNullElse(options.backoff(), defaults.backoff())),
+                atLeast(Duration.ofMillis(1), "timeout", requireNonNullElse(options.timeout(), defaults.timeout())),
+                atLeast(0, "max-deferrals", requireNonNullElse(options.maxDeferrals(), defaults.maxDeferrals())),
+                rateLimit(),
+                limits,
+                concurrency == null ? 0 : atLeast(1, "concurrency", concurrency),
+                Boolean.TRUE.equals(options.transactional()),
+                cron(),
+                requireNonNullElse(options.zone(), ZoneId.of("UTC")));
+    }
+
+    private @Nullable Limit rateLimit() {
+        if (options.concurrency() != null && options.rateLimit().isOnlyPerKey()) {
+            throw new IllegalArgumentException("Its limit is per key, and has no max and no window. For a concurrency"
+                    + " per key alone, define a limit with another name under queuety.limits and list it in limits.");
+        }
+        return options.rateLimit().toLimit();
+    }
+
+    private @Nullable String cron() {
+        String cron = options.cron();
+        if (cron == null && options.zone() != null) {
+            throw new IllegalArgumentException(
+                    "It has the zone " + options.zone() + " and no cron. Add a cron, or remove the zone.");
+        }
+        if (cron == null || cron.equals(Scheduled.CRON_DISABLED)) {
+            return null;
+        }
+        if (declaration.payload().toClass().isPrimitive()) {
+            throw new IllegalArgumentException("It has a cron, which cannot give it a payload of type "
+                    + declaration.payload() + ". Take the tick as an Instant, or take no payload.");
+        }
+        return SettingText.cron(cron);
+    }
+
+    /** Runs a step, and adds to its refusal which handler it is about and where that is set. */
+    static <T> T checked(String name, Declaration declaration, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettingsException(
+                    "Handler " + Bounds.quote(name) + " is not valid. " + e.getMessage(),
+                    "It is declared by " + declaration.place()
+                            + ", and properties under queuety.handlers override that.",
+                    e);
+        }
+    }
+}

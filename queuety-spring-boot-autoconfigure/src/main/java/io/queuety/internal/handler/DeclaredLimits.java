@@ -1,0 +1,95 @@
+package io.queuety.internal.handler;
+
+import static io.queuety.internal.limit.Bounds.quote;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every limit that a handler may name: those under {@code queuety.limits}, and the handlers' own. */
+final class DeclaredLimits {
+
+    private static final Logger log = LoggerFactory.getLogger(DeclaredLimits.class);
+
+    private final List<NamedLimit> named = new ArrayList<>();
+    private final Set<String> holding = new TreeSet<>();
+    private final Set<String> defined = new TreeSet<>();
+
+    DeclaredLimits(Map<String, Candidate> handlers, Map<String, LimitOptions> limits) {
+        handlers.values().forEach(this::addOwn);
+        limits.forEach((name, options) -> {
+            if (!handlers.containsKey(name)) {
+                addNamed(name, options);
+                warnOfTypo(name, handlers);
+            }
+        });
+    }
+
+    List<NamedLimit> named() {
+        return List.copyOf(named);
+    }
+
+    /** Returns the limits that a handler names and that hold, apart from its own. */
+    List<String> of(Candidate handler) {
+        for (String name : handler.namedLimits()) {
+            if (!defined.contains(name)) {
+                throw new InvalidSettingsException(
+                        "Handler " + quote(handler.name()) + " names the limit " + quote(name)
+                                + ", which is not defined. Defined: "
+                                + (defined.isEmpty() ? "none" : String.join(", ", defined)) + ".",
+                        "Correct the name, which is case-sensitive, or define the limit under queuety.limits.");
+            }
+        }
+        return handler.namedLimits().stream()
+                .filter(name -> holding.contains(name) && !name.equals(handler.name()))
+                .distinct()
+                .toList();
+    }
+
+    private void addOwn(Candidate handler) {
+        RateOptions rate = handler.options().rateLimit();
+        if (rate.lifted()) {
+            log.warn("The rate limit of handler {} is lifted, since its enabled is false.", quote(handler.name()));
+            defined.add(handler.name());
+        }
+        if (handler.options().concurrency() != null || !(rate.lifted() || rate.equals(RateOptions.NONE))) {
+            defined.add(handler.name());
+            holding.add(handler.name());
+        }
+    }
+
+    private void addNamed(String name, LimitOptions options) {
+        defined.add(name);
+        if (options.lifted()) {
+            log.warn("The limit {} is lifted, since its enabled is false.", quote(name));
+            return;
+        }
+        try {
+            named.add(options.toLimit(name));
+            holding.add(name);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettingsException(
+                    "Limit " + quote(name) + " is not valid. " + e.getMessage(),
+                    "It is set under queuety.limits." + name + ".",
+                    e);
+        }
+    }
+
+    // A limit that no handler here names is in order for permits and for other processes, so this cannot be an error.
+    private static void warnOfTypo(String limit, Map<String, Candidate> handlers) {
+        if (handlers.values().stream()
+                .noneMatch(handler -> handler.namedLimits().contains(limit))) {
+            handlers.keySet().stream()
+                    .filter(handler -> Spelling.isTypo(limit, handler))
+                    .forEach(handler -> log.warn(
+                            "No handler of this process takes from the limit {}. If it is meant for the handler {},"
+                                    + " spell it the same.",
+                            quote(limit),
+                            quote(handler)));
+        }
+    }
+}

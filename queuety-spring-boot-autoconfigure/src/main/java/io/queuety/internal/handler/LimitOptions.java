@@ -1,0 +1,52 @@
+package io.queuety.internal.handler;
+
+import io.queuety.CountFrom;
+import io.queuety.internal.limit.Bounds;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties under {@code queuety.limits.NAME}. A null is not set.
+ *
+ * @param enabled Whether the limit holds. False lifts it, and handlers that name it ignore it.
+ * @param max Most runs, or most cost if weighted, in any one window.
+ * @param window Length of the window.
+ * @param countFailures Whether a failed run keeps its place.
+ * @param countFrom Instant from which a run holds its place for one more window.
+ * @param paced Whether starts are spread evenly over the window.
+ * @param perKey Whether the rate and the concurrency hold for each key apart.
+ * @param weighted Whether a job takes its cost instead of one place.
+ * @param reserve How much of the max is only for high and urgent jobs and for permits.
+ * @param concurrency Most jobs that run at once in the whole cluster.
+ */
+public record LimitOptions(
+        @Nullable Boolean enabled,
+        @Nullable Long max,
+        @Nullable Duration window,
+        @Nullable Boolean countFailures,
+        @Nullable CountFrom countFrom,
+        @Nullable Boolean paced,
+        @Nullable Boolean perKey,
+        @Nullable Boolean weighted,
+        @Nullable Long reserve,
+        @Nullable Integer concurrency) {
+
+    boolean lifted() {
+        return Boolean.FALSE.equals(enabled);
+    }
+
+    RateOptions rate() {
+        // Beside a concurrency, enabled=true alone must not ask for a rate as well.
+        Boolean rateEnabled = (concurrency == null || lifted()) ? enabled : null;
+        return new RateOptions(rateEnabled, max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+    }
+
+    NamedLimit toLimit(String name) {
+        boolean concurrencyAlone = concurrency != null && rate().isOnlyPerKey();
+        return new NamedLimit(
+                Bounds.name("name", name),
+                concurrencyAlone ? null : rate().toLimit(),
+                concurrency == null ? 0 : Ranges.atLeast(1, "concurrency", concurrency),
+                Boolean.TRUE.equals(perKey));
+    }
+}

@@ -1,0 +1,51 @@
+package io.queuety.internal.handler;
+
+import static io.queuety.internal.limit.Bounds.quote;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import org.springframework.format.annotation.DurationFormat.Unit;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.scheduling.support.CronExpression;
+
+/** Reads a setting's text, alike for annotations and properties, or throws with the setting, the text and the cure. */
+public final class SettingText {
+
+    private static final LocalDateTime ANY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
+
+    private SettingText() {}
+
+    public static Duration duration(String setting, String text) {
+        try {
+            return DurationFormatterUtils.detectAndParse(text, Unit.SECONDS);
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            throw new IllegalArgumentException(
+                    "The " + setting + " " + quote(text) + " is not a duration. Write a whole number and one of the"
+                            + " units ms, s, m, h and d, such as 60s. A bare number means seconds.",
+                    e);
+        }
+    }
+
+    public static ZoneId zone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "The zone " + quote(text) + " is not a time zone. Write one such as Europe/Paris or UTC.", e);
+        }
+    }
+
+    static String cron(String text) {
+        if (!CronExpression.isValidExpression(text)) {
+            throw new IllegalArgumentException("The cron " + quote(text) + " is not a cron expression. Write six"
+                    + " fields (second, minute, hour, day, month, weekday), such as '0 30 6 * * MON-FRI'.");
+        }
+        if (CronExpression.parse(text).next(ANY_TIME) == null) {
+            throw new IllegalArgumentException(
+                    "The cron " + quote(text) + " never comes due. Write a day that exists, or '-' for no schedule.");
+        }
+        return text;
+    }
+}

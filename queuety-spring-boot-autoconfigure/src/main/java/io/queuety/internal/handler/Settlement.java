@@ -1,0 +1,74 @@
+package io.queuety.internal.handler;
+
+import static io.queuety.internal.limit.Bounds.quote;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The handlers and limits that result once properties are laid over what the code declares. */
+record Settlement(Map<String, Handler> byName, List<NamedLimit> limits) implements Handlers {
+
+    static final Settlement EMPTY = new Settlement(Map.of(), List.of());
+
+    private static final Logger log = LoggerFactory.getLogger(Settlement.class);
+
+    static Settlement of(Map<String, Candidate> declared, PropertyOptions properties) {
+        Map<String, HandlerOptions> handlerOptions = properties.handlers(declared.keySet());
+        handlerOptions.keySet().stream()
+                .filter(name -> !declared.containsKey(name))
+                .forEach(name -> warnOfAbsent(name, declared.keySet()));
+        Map<String, Candidate> candidates = new TreeMap<>(declared);
+        candidates.replaceAll((name, handler) -> handler.under(handlerOptions.getOrDefault(name, HandlerOptions.NONE)));
+
+        Map<String, LimitOptions> limitOptions = properties.limits(limitNames(candidates.values()));
+        limitOptions.forEach((name, limit) -> candidates.computeIfPresent(
+                name,
+                (same, handler) ->
+                        handler.under(ownLimit(name, limit, handlerOptions.getOrDefault(name, HandlerOptions.NONE)))));
+
+        DeclaredLimits limits = new DeclaredLimits(candidates, limitOptions);
+        Map<String, Handler> handlers = new TreeMap<>();
+        candidates.forEach(
+                (name, handler) -> handlers.put(name, handler.settle(properties.defaults(), limits.of(handler))));
+        return new Settlement(Collections.unmodifiableMap(handlers), limits.named());
+    }
+
+    private static Set<String> limitNames(Collection<Candidate> handlers) {
+        Set<String> names = new TreeSet<>();
+        for (Candidate handler : handlers) {
+            names.add(handler.name());
+            names.addAll(handler.namedLimits());
+        }
+        return names;
+    }
+
+    /** Reads {@code queuety.limits.NAME} as the own limit of the handler with that name. */
+    private static HandlerOptions ownLimit(String name, LimitOptions limit, HandlerOptions handler) {
+        boolean twoRates =
+                !limit.rate().equals(RateOptions.NONE) && !handler.rateLimit().equals(RateOptions.NONE);
+        if (twoRates || (limit.concurrency() != null && handler.concurrency() != null)) {
+            throw new InvalidSettingsException(
+                    "The limit of handler " + quote(name) + " is set twice: by queuety.limits." + name
+                            + " and by queuety.handlers." + name + (twoRates ? ".rate-limit." : ".concurrency."),
+                    "Keep one of them. For a second limit, give it another name and list it in the handler's limits.");
+        }
+        return HandlerOptions.ofLimit(limit.rate(), limit.lifted() ? null : limit.concurrency());
+    }
+
+    // Processes with different handlers may share one file of properties, so this cannot be an error.
+    private static void warnOfAbsent(String name, Set<String> handlers) {
+        log.warn(
+                "The settings under queuety.handlers for {} have no effect here: this process has no such handler. {}",
+                quote(name),
+                handlers.isEmpty()
+                        ? "It has none at all."
+                        : "Nearest: " + String.join(", ", Spelling.nearest(name, handlers)) + ".");
+    }
+}

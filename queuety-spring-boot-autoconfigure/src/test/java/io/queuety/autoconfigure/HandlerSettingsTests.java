@@ -1,0 +1,232 @@
+package io.queuety.autoconfigure;
+
+import static io.queuety.autoconfigure.SettingsRunner.with;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.queuety.CountFrom;
+import io.queuety.HandlerConfig;
+import io.queuety.JobContext;
+import io.queuety.JobHandler;
+import io.queuety.Limit;
+import io.queuety.QueuetyHandler;
+import io.queuety.RateLimit;
+import io.queuety.internal.handler.HandlerSettings;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.NamedLimit;
+import java.time.ZoneId;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HandlerSettingsTests {
+
+    private static final Limit ANNOTATED = Limit.of(60, ofSeconds(60))
+            .countFailures(true)
+            .countFrom(CountFrom.START)
+            .paced(true)
+            .perKey(true)
+            .weighted(true)
+            .reserve(5);
+
+    static class Annotated {
+        @QueuetyHandler(
+                value = "full",
+                queue = "${queue:mail}",
+                maxAttempts = 4,
+                backoff = "2",
+                timeout = "PT5M",
+                rateLimit =
+                        @RateLimit(
+                                max = 60,
+                                window = "${window:60}",
+                                countFailures = true,
+                                countFrom = CountFrom.START,
+                                paced = true,
+                                perKey = true,
+                                weighted = true,
+                                reserve = 5),
+                concurrency = 2,
+                transactional = true,
+                cron = "${cron:0 0 6 * * *}",
+                zone = "Europe/Paris")
+        void full() {}
+
+        @QueuetyHandler("bare")
+        void bare() {}
+    }
+
+    private static HandlerSettings settings(String handler, SettingsRunner runner) {
+        return runner.handlers().byName().get(handler).settings();
+    }
+
+    @Test
+    void aBareHandlerHasTheDefaults() {
+        assertThat(settings("bare", with(Annotated.class)))
+                .isEqualTo(new HandlerSettings(
+                        "default",
+                        3,
+                        ofSeconds(10),
+                        ofHours(1),
+                        100,
+                        null,
+                        List.of(),
+                        0,
+                        false,
+                        null,
+                        ZoneId.of("UTC")));
+    }
+
+    @Test
+    void everyAttributeIsRead() {
+        assertThat(settings("full", with(Annotated.class)))
+                .isEqualTo(new HandlerSettings(
+                        "mail",
+                        4,
+                        ofSeconds(2),
+                        ofMinutes(5),
+                        100,
+                        ANNOTATED,
+                        List.of(),
+                        2,
+                        true,
+                        "0 0 6 * * *",
+                        ZoneId.of("Europe/Paris")));
+    }
+
+    @Test
+    void everyPropertyOverridesItsAttribute() {
+        SettingsRunner runner = with(Annotated.class).yaml("""
+                queuety:
+                  limits.tenant.concurrency: 1
+                  handlers:
+                    full:
+                      queue: bulk
+                      max-attempts: 9
+                      backoff: 0
+                      timeout: 30
+                      max-deferrals: 8
+                      limits: [tenant]
+                      concurrency: 6
+                      transactional: false
+                      cron: "@hourly"
+                      zone: Asia/Tokyo
+                      rate-limit:
+                        { max: 7, window: 1h, count-failures: no, count-from: finish, paced: off, per-key: false,
+                          weighted: false, reserve: 0 }
+                """);
+        assertThat(settings("full", runner))
+                .isEqualTo(new HandlerSettings(
+                        "bulk",
+                        9,
+                        ofSeconds(0),
+                        ofSeconds(30),
+                        8,
+                        Limit.of(7, ofHours(1)),
+                        List.of("tenant"),
+                        6,
+                        false,
+                        "@hourly",
+                        ZoneId.of("Asia/Tokyo")));
+    }
+
+    @QueuetyHandler(
+            value = "layered",
+            maxAttempts = 2,
+            backoff = "2s",
+            timeout = "2s",
+            rateLimit = @RateLimit(max = 2, window = "2s", paced = true))
+    static class Layered implements JobHandler<String> {
+        @Override
+        public void handle(String payload, JobContext job) {}
+
+        @Override
+        public HandlerConfig config() {
+            return HandlerConfig.defaults().maxAttempts(3).backoff(ofSeconds(3)).rateLimit(3, ofSeconds(3));
+        }
+    }
+
+    @Test
+    void propertiesBeatConfigWhichBeatsTheAnnotationWhichBeatsTheDefaults() {
+        HandlerSettings settings = settings("layered", with(Layered.class).yaml("""
+                queuety:
+                  defaults: { max-attempts: 1, backoff: 1, timeout: 1, queue: one, max-deferrals: 1 }
+                  handlers.layered: { max-attempts: 4, rate-limit.max: 4 }
+                """));
+        assertThat(settings)
+                .isEqualTo(new HandlerSettings(
+                        "one",
+                        4,
+                        ofSeconds(3),
+                        ofSeconds(2),
+                        1,
+                        Limit.of(4, ofSeconds(3)),
+                        List.of(),
+                        0,
+                        false,
+                        null,
+                        ZoneId.of("UTC")));
+    }
+
+    @Test
+    void aPropertyChangesOneFieldOfAnAnnotatedLimit() {
+        Limit limit = settings("full", with(Annotated.class).properties("queuety.handlers.full.rate-limit.reserve=9"))
+                .rateLimit();
+        assertThat(limit).isEqualTo(ANNOTATED.reserve(9));
+    }
+
+    @Test
+    void aLimitAndAScheduleCanBeTurnedOff() {
+        HandlerSettings settings = settings(
+                "full", with(Annotated.class).properties("queuety.handlers.full.rate-limit.enabled=false", "cron=-"));
+        assertThat(settings.rateLimit()).isNull();
+        assertThat(settings.cron()).isNull();
+        assertThat(settings.concurrency()).isEqualTo(2);
+    }
+
+    @Test
+    void namedLimitsHaveARateAConcurrencyOrBoth() {
+        Handlers handlers = with(Annotated.class).yaml("""
+                queuety:
+                  handlers.bare.limits: api, hooks, api, full
+                  limits:
+                    api: { max: 60, window: 60, count-failures: true, count-from: start, paced: true, per-key: true,
+                           weighted: true, reserve: 5, concurrency: 3 }
+                    hooks: { enabled: true, concurrency: 1, per-key: true }
+                    web: { max: 5, window: 1m }
+                """).handlers();
+        assertThat(handlers.limits())
+                .containsExactly(
+                        new NamedLimit("api", ANNOTATED, 3, true),
+                        new NamedLimit("hooks", null, 1, true),
+                        new NamedLimit("web", Limit.of(5, ofMinutes(1)), 0, false));
+        assertThat(handlers.byName().get("bare").settings().limits()).containsExactly("api", "hooks", "full");
+    }
+
+    @Test
+    void handlersIgnoreALiftedLimit() {
+        Handlers handlers = with(Annotated.class, Layered.class).yaml("""
+                queuety:
+                  handlers.bare.limits: [api, layered]
+                  handlers.layered.rate-limit.enabled: false
+                  limits.api: { max: 5, window: 1m, concurrency: 1, enabled: false }
+                """).handlers();
+        assertThat(handlers.limits()).isEmpty();
+        assertThat(handlers.byName().get("bare").settings().limits()).isEmpty();
+    }
+
+    @Test
+    void aLimitWithAHandlersNameIsItsOwn() {
+        Handlers handlers = with(Annotated.class).yaml("""
+                queuety:
+                  handlers.bare.limits: [bare]
+                  limits.bare: { max: 5, window: 1m, concurrency: 4 }
+                """).handlers();
+        HandlerSettings bare = handlers.byName().get("bare").settings();
+        assertThat(bare.rateLimit()).isEqualTo(Limit.of(5, ofMinutes(1)));
+        assertThat(bare.concurrency()).isEqualTo(4);
+        assertThat(bare.limits()).isEmpty();
+        assertThat(handlers.limits()).isEmpty();
+    }
+}
