@@ -18,6 +18,18 @@
   <name>Queuety</name>
   <description>Background jobs for Spring Boot, with rate limits that hold exactly across processes.</description>
 
+  <!-- Empty, or Spring's own would be inherited. -->
+  <url/>
+  <licenses>
+    <license/>
+  </licenses>
+  <developers>
+    <developer/>
+  </developers>
+  <scm>
+    <url/>
+  </scm>
+
   <modules>
     <module>queuety-spring-boot-autoconfigure</module>
     <module>queuety-spring-boot-starter</module>
@@ -28,9 +40,16 @@
     <java.version>17</java.version>
     <!-- Only the sample turns this off, so that spring-boot:run works at the root. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
+    <!-- Only the two published modules turn these off. Their POMs are flattened, and need no parent. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- A fixed time in the jars makes the build reproducible. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
 
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.42.0</error-prone.version>
+    <flatten.version>1.8.0</flatten.version>
+    <japicmp.version>0.27.0</japicmp.version>
     <jqwik.version>1.9.3</jqwik.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
@@ -53,6 +72,29 @@
   </dependencyManagement>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>${flatten.version}</version>
+          <configuration>
+            <pomElements>
+              <name>resolve</name>
+              <description>resolve</description>
+            </pomElements>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
