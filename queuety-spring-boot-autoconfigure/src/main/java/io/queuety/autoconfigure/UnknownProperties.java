@@ -33,9 +33,6 @@ final class UnknownProperties {
             "endpoint.show-payloads",
             "endpoint.show-keys");
 
-    private static final List<String> HEADINGS =
-            List.of("worker", "schema", "defaults", "endpoint", "handlers", "limits");
-
     // Kubernetes sets these in every pod of a namespace that has a service named queuety or queuety-something.
     private static final Pattern SERVICE_LINK =
             Pattern.compile("(.*_)?(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)?)");
@@ -62,7 +59,7 @@ final class UnknownProperties {
                 || Stream.of(Section.values())
                         .anyMatch(section -> section.read(property).isPresent());
         return (read && indexFits)
-                || (HEADINGS.contains(path) && property.text().isEmpty())
+                || (path.matches("handlers|limits") && property.text().isEmpty())
                 || (property.variable() && SERVICE_LINK.matcher(path).matches());
     }
 

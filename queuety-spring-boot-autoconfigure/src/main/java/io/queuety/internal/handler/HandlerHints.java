@@ -1,0 +1,25 @@
+package io.queuety.internal.handler;
+
+import java.util.List;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/** Tells Spring AOT that handlers are called, and their payloads read and written, by reflection. */
+final class HandlerHints implements BeanFactoryInitializationAotProcessor {
+
+    @Override
+    public BeanFactoryInitializationAotContribution processAheadOfTime(ConfigurableListableBeanFactory beans) {
+        List<Declaration> handlers = new HandlerScanner(beans).scan();
+        return (generation, code) -> {
+            ReflectionHints hints = generation.getRuntimeHints().reflection();
+            for (Declaration handler : handlers) {
+                hints.registerType(handler.beanClass()).registerMethod(handler.method(), ExecutableMode.INVOKE);
+                new BindingReflectionHintsRegistrar().registerReflectionHints(hints, handler.payloadType());
+            }
+        };
+    }
+}
