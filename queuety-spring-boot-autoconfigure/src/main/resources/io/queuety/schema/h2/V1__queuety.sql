@@ -85,6 +85,8 @@ CREATE TABLE queuety_limits (
     paused_until      BIGINT NOT NULL DEFAULT 0,
     -- Until when one of its keys has a plan or a pause.
     keys_until        BIGINT NOT NULL DEFAULT 0,
+    -- The longest window that a key's plan or a job's own limit has used, which retention must keep.
+    longest_window    BIGINT NOT NULL DEFAULT 0,
     -- Orders handlers that share a limit: the lowest is next.
     turn              BIGINT NOT NULL DEFAULT 0,
     cron_tick         BIGINT NOT NULL DEFAULT 0

@@ -1,0 +1,40 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.internal.handler.InvalidSettingsException;
+import io.queuety.internal.jdbc.Database;
+import io.queuety.internal.jdbc.JdbcStore;
+import io.queuety.internal.jdbc.Migrator;
+import io.queuety.internal.jdbc.UnusableDatabaseException;
+import io.queuety.internal.store.Store;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** Wires the database and its tables. */
+@Configuration(proxyBeanMethods = false)
+@Import(DatabaseInitializationDependencyConfigurer.class)
+class StoreConfiguration {
+
+    // After the host's migrations: its Flyway would refuse a schema that already has tables, or skip its own V1.
+    @Bean
+    @DependsOnDatabaseInitialization
+    Database queuetyDatabase(ListableBeanFactory beans, QueuetyProperties properties) {
+        try {
+            Database database = new Database(DataSources.select(beans), properties.getSchema().getName(), properties.getWorker().getLease());
+            switch (properties.getSchema().getMode()) {
+                case MIGRATE -> new Migrator(database).migrate();
+                case VALIDATE -> new Migrator(database).validate();
+                case NONE -> {}
+            }
+            return database;
+        } catch (UnusableDatabaseException e) {
+            throw new InvalidSettingsException(e.problem(), e.cure(), e);
+        }
+    }
+
+    @Bean
+    Store queuetyStore(Database database) { return JdbcStore.on(database); }
+}

@@ -1,0 +1,26 @@
+package io.queuety.internal.jdbc;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Turns rows into the arrays that PostgreSQL's {@code unnest} turns back into rows. */
+record Columns<T>(List<T> rows) {
+
+    /** A column that may be null. */
+    interface Sparse<T, V> {
+        @Nullable V of(T row);
+    }
+
+    long[] longs(ToLongFunction<T> column) { return rows.stream().mapToLong(column).toArray(); }
+
+    int[] ints(ToIntFunction<T> column) { return rows.stream().mapToInt(column).toArray(); }
+
+    Boolean[] flags(Predicate<T> column) { return rows.stream().map(column::test).toArray(Boolean[]::new); }
+
+    String[] texts(Sparse<T, String> column) { return rows.stream().map(column::of).toArray(String[]::new); }
+
+    Long[] optionalLongs(Sparse<T, Long> column) { return rows.stream().map(column::of).toArray(Long[]::new); }
+}

@@ -1,0 +1,53 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.limit.Micros;
+import java.time.Instant;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.jdbc.support.MetaDataAccessException;
+
+/** The databases that Queuety runs on, and how they differ outside whole statements. */
+public enum Dialect {
+    POSTGRESQL("(SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint)", "\""),
+    MYSQL("TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))", "`"),
+    MARIADB("TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))", "`"),
+    /** Its own clock stands still within a transaction, and embedded it is the JVM's anyway. */
+    H2(null, "\"");
+
+    private final @Nullable String clock;
+    private final String quote;
+
+    Dialect(@Nullable String clock, String quote) {
+        this.clock = clock;
+        this.quote = quote;
+    }
+
+    static Dialect of(DataSource dataSource) {
+        try {
+            return JdbcUtils.extractDatabaseMetaData(dataSource, data -> of(data.getDatabaseProductName(), data.getDatabaseProductVersion()));
+        } catch (MetaDataAccessException e) {
+            throw new UnusableDatabaseException("Queuety cannot reach its database: " + e.getMostSpecificCause().getMessage(), "Check that it is up, and the DataSource's settings.", e);
+        }
+    }
+
+    private static Dialect of(String product, String version) {
+        return switch (product) {
+            case "PostgreSQL" -> POSTGRESQL;
+            case "MySQL", "MariaDB" -> version.contains("MariaDB") ? MARIADB : MYSQL;
+            case "H2" -> H2;
+            default -> throw new UnusableDatabaseException("Queuety does not run on " + product + ".", "Give it a DataSource for PostgreSQL, MySQL, MariaDB or H2, marked @QueuetyDataSource if there are several.", null);
+        };
+    }
+
+    String now(long ahead) {
+        if (clock == null) {
+            return Long.toString(Micros.of(Instant.now()) + ahead);
+        }
+        return ahead == 0 ? clock : "(" + clock + " + " + ahead + ")";
+    }
+
+    String quoted(String identifier) { return quote + identifier + quote; }
+
+    boolean innoDb() { return this == MYSQL || this == MARIADB; }
+}

@@ -1,0 +1,79 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.Dispatches;
+import io.queuety.internal.store.NewJob;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+class JdbcDispatches implements Dispatches {
+
+    static final String INSERT = """
+            INSERT INTO queuety_jobs (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
+                                      max_attempts, tag, is_unique, trace, payload, run_at, created_at)
+            """;
+
+    private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
+
+    private static final int ROWS_A_STATEMENT = 1_000;
+    private static final int CHARS_A_STATEMENT = 1 << 20;
+
+    private final Database database;
+    private final Uniques uniques;
+
+    JdbcDispatches(Database database) {
+        this.database = database;
+        this.uniques = new Uniques(database.dialect());
+    }
+
+    @Override
+    public List<Stored> store(List<NewJob> jobs) {
+        if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
+            return database.joining(true, session -> uniques.store(session, jobs, fresh -> insertAll(session, fresh)));
+        }
+        return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream().map(id -> new Stored(id, true)).toList();
+    }
+
+    @Override
+    public boolean joinsTransaction() { return database.callerHasTransaction(); }
+
+    @Override
+    public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
+        return database.transaction(session -> {
+            if (session.update(MOVE_TICK, newTick, handler, lastTick) == 0) {
+                return false;
+            }
+            insertAll(session, jobs);
+            return true;
+        });
+    }
+
+    @Override
+    public void releaseUnique(long id) { database.transaction(session -> Uniques.release(session, List.of(id))); }
+
+    private List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
+        List<Long> ids = new ArrayList<>(jobs.size());
+        while (ids.size() < jobs.size()) {
+            int end = ids.size();
+            for (int chars = 0; end < jobs.size() && end - ids.size() < ROWS_A_STATEMENT && chars < CHARS_A_STATEMENT; end++) {
+                chars += jobs.get(end).payload().length();
+            }
+            ids.addAll(insert(session, jobs.subList(ids.size(), end)));
+        }
+        return ids;
+    }
+
+    /** Inserts a chunk of jobs, and returns their ids in order. */
+    List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
+        return session.insertForIds(INSERT + "VALUES (?, COALESCE(?, {now} + ?), {now})",
+                jobs.stream().map(job -> new Object[] {columns(job), job.runAt(), job.delay()}).toList());
+    }
+
+    /** Returns the values of {@link #INSERT}, up to the times. */
+    static List<@Nullable Object> columns(NewJob job) {
+        return Arrays.asList(Hashes.lane(job), job.handler(), job.queue(), job.priority().ordinal(), job.key(), job.cost(), Rows.max(job.limit()),
+                Rows.window(job.limit()), job.maxAttempts(), job.tag(), job.uniqueWhileWaiting(), job.trace(), job.payload());
+    }
+}

@@ -1,0 +1,77 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.Housekeeping;
+import java.util.List;
+
+final class JdbcHousekeeping implements Housekeeping {
+
+    private static final String OLD_JOBS = """
+            SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
+            WHERE status IN ('COMPLETED', 'CANCELLED') AND finished_at < ? LIMIT 1000
+            """;
+
+    /** Passes over a job that has been retried since, or that another process is deleting. */
+    private static final String LOCK_OLD_JOBS = """
+            SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at < ? FOR UPDATE SKIP LOCKED
+            """;
+
+    private static final String DELETE_JOBS = "DELETE /*! j */ FROM queuety_jobs /*! j FORCE INDEX (PRIMARY) */ WHERE id IN (?)";
+
+    private static final String DELETE_LOG = """
+            DELETE /*! l */ FROM queuety_logs /*! l FORCE INDEX (queuety_logs_finished) */ WHERE handler = ? AND finished_at <= ?
+            """;
+
+    private static final String NAMES_WITH_IDLE_KEYS = "SELECT DISTINCT name FROM queuety_keys WHERE plan_max = 0 AND paused_until < ?";
+
+    private static final String DELETE_IDLE_KEYS = "DELETE FROM queuety_keys WHERE name = ? AND plan_max = 0 AND paused_until < ? AND paced_at < ?";
+
+    private static final String CLEAR_LIMITS = """
+            UPDATE queuety_limits
+            SET revision = revision + 1, registered_max = 0, registered_window = 0, paused_until = 0, keys_until = 0,
+                longest_window = 0, turn = 0, cron_tick = {now}
+            """;
+
+    private final Database database;
+
+    JdbcHousekeeping(Database database) { this.database = database; }
+
+    @Override
+    public int deleteJobs(long finishedBefore) {
+        List<Long> old = database.call(session -> session.longs(OLD_JOBS, finishedBefore));
+        return old.isEmpty() ? 0 : database.transaction(session -> {
+            List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finishedBefore);
+            Uniques.release(session, ids);
+            return session.update(DELETE_JOBS, ids);
+        });
+    }
+
+    @Override
+    public int deleteLog(String handler, long finishedUntil) { return database.transaction(session -> session.update(DELETE_LOG, handler, finishedUntil)); }
+
+    @Override
+    public List<String> namesWithIdleKeys(long now) {
+        return database.call(session -> session.query(NAMES_WITH_IDLE_KEYS, (row, index) -> row.getString(1), now));
+    }
+
+    @Override
+    public void deleteIdleKeys(String name, long now, long pacedBefore) {
+        database.transaction(session -> {
+            // Under the name's lock, like every other write to its keys.
+            session.longs("SELECT turn FROM queuety_limits WHERE name = ? FOR UPDATE", name);
+            return session.update(DELETE_IDLE_KEYS, name, now, pacedBefore);
+        });
+    }
+
+    @Override
+    public void clear() {
+        database.joining(true, session -> {
+            for (String table : List.of("queuety_jobs", "queuety_logs", "queuety_keys", "queuety_uniques")) {
+                session.update("DELETE FROM " + table);
+            }
+            return session.update(CLEAR_LIMITS);
+        });
+    }
+
+    @Override
+    public void shiftClock(long ahead) { database.shiftClock(ahead); }
+}

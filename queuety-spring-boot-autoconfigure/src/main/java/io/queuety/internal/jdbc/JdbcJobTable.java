@@ -1,0 +1,153 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.JobStatus;
+import io.queuety.Limit;
+import io.queuety.LogEntry;
+import io.queuety.Outcome;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Declaration;
+import io.queuety.internal.store.JobTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+final class JdbcJobTable implements JobTable {
+
+    private static final String SEARCH = """
+            SELECT id, handler, queue, status, priority, attempts, job_key, cost, tag, created_at, run_at, finished_at, error
+            FROM queuety_jobs WHERE %s ORDER BY id DESC LIMIT %d OFFSET %d
+            """;
+
+    private static final String LOG = """
+            SELECT job_id, handler, attempt, outcome, started_at, finished_at, cost, error
+            FROM queuety_logs WHERE job_id = ? ORDER BY claim DESC LIMIT ?
+            """;
+
+    private static final String NEXT_BATCH = "SELECT id FROM queuety_jobs WHERE %s ORDER BY id LIMIT 1000";
+
+    /** Passes over a job that is being claimed, so that neither waits for the other. */
+    private static final String LOCK_BATCH = """
+            SELECT id, status FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) FOR UPDATE SKIP LOCKED
+            """;
+
+    private static final String RETRY = """
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            SET status = 'PENDING', attempts = 0, deferrals = 0, run_at = {now}, finished_at = NULL, error = NULL WHERE id IN (?)
+            """;
+
+    private static final String CANCEL = """
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET status = 'CANCELLED', finished_at = {now} WHERE id IN (?)
+            """;
+
+    private interface Change {
+        void apply(Session session, List<Long> ids) throws SQLException;
+    }
+
+    private final Database database;
+
+    JdbcJobTable(Database database) { this.database = database; }
+
+    static int releaseWaitingUniques(Session session, List<Long> ids) throws SQLException {
+        List<Long> unique = session.longs("SELECT id FROM queuety_jobs WHERE id IN (?) AND is_unique", ids);
+        return unique.isEmpty() ? 0 : Uniques.release(session, unique);
+    }
+
+    @Override
+    public List<Job> search(JobQuery query, long offset, int most) {
+        return database.joining(false, session -> {
+            JobFilter filter = JobFilter.of(query, session);
+            List<Job> jobs = session.query(SEARCH.formatted(filter.sql(), most, offset), JdbcJobTable::job, filter.args().toArray());
+            if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) {
+                return jobs;
+            }
+            Map<String, String> queues = JobFilter.handlersQueues(session);
+            return jobs.stream().map(job -> job.queue().isEmpty() ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE)) : job).toList();
+        });
+    }
+
+    @Override
+    public long count(JobQuery query) {
+        return database.joining(false, session -> {
+            JobFilter filter = JobFilter.of(query, session);
+            return session.longs("SELECT COUNT(*) FROM queuety_jobs WHERE " + filter.sql(), filter.args().toArray()).get(0);
+        });
+    }
+
+    @Override
+    public Optional<String> payload(long id) {
+        return database.joining(false, session -> session.query("SELECT payload FROM queuety_jobs WHERE id = ? AND NOT permit",
+                (row, index) -> row.getString(1), id)).stream().findFirst();
+    }
+
+    @Override
+    public Optional<Limit> carriedLimit(long id) {
+        return database.joining(false, session -> session.query("SELECT limit_max, limit_window FROM queuety_jobs WHERE id = ?",
+                (row, index) -> Optional.ofNullable(Rows.limit(row.getLong(1), row.getLong(2))), id)).stream().flatMap(Optional::stream).findFirst();
+    }
+
+    @Override
+    public List<LogEntry> log(long id, int most) {
+        List<LogEntry> log = database.joining(false, session -> session.query(LOG, JdbcJobTable::logEntry, id, most));
+        Collections.reverse(log);
+        return log;
+    }
+
+    @Override
+    public long retry(JobQuery query, Set<JobStatus> from) { return inBatches(query, from, (session, ids) -> session.update(RETRY, ids)); }
+
+    @Override
+    public long cancel(JobQuery query) {
+        return inBatches(query, Set.of(JobStatus.PENDING, JobStatus.FAILED), (session, ids) -> {
+            session.update(CANCEL, ids);
+            releaseWaitingUniques(session, ids);
+        });
+    }
+
+    /** Goes up by id, so that a retried job which fails again at once is not met twice. */
+    private long inBatches(JobQuery query, Set<JobStatus> from, Change change) {
+        String statuses = from.stream().map(status -> "'" + status.name() + "'").collect(Collectors.joining(", ", "status IN (", ")"));
+        JobFilter matching = database.call(session -> JobFilter.of(query, session)
+                .with(statuses).with("id <= ?", session.longs("SELECT MAX(id) FROM queuety_jobs").get(0)));
+        long changed = 0;
+        for (List<Long> batch = batchAfter(matching, 0); !batch.isEmpty(); batch = batchAfter(matching, batch.get(batch.size() - 1))) {
+            List<Long> found = batch;
+            changed += database.transaction(session -> {
+                List<Long> ids = session.query(LOCK_BATCH, (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))), found)
+                        .stream().filter(row -> from.contains(row.getValue())).map(Map.Entry::getKey).toList();
+                if (!ids.isEmpty()) {
+                    change.apply(session, ids);
+                }
+                return ids.size();
+            });
+        }
+        return changed;
+    }
+
+    private List<Long> batchAfter(JobFilter matching, long id) {
+        JobFilter rest = matching.with("id > ?", id);
+        return database.call(session -> session.longs(NEXT_BATCH.formatted(rest.sql()), rest.args().toArray()));
+    }
+
+    private static Job job(ResultSet row, int index) throws SQLException {
+        return new Job(row.getLong(1), row.getString(2), row.getString(3), JobStatus.valueOf(row.getString(4)), Rows.priority(row.getInt(5)), row.getInt(6),
+                Optional.of(row.getString(7)).filter(key -> !key.isEmpty()), row.getLong(8), Optional.ofNullable(row.getString(9)),
+                Micros.instant(row.getLong(10)), Micros.instant(row.getLong(11)), Micros.known(Rows.orNever(row, 12)), Optional.ofNullable(row.getString(13)));
+    }
+
+    private static Job inQueue(Job job, String queue) {
+        return new Job(job.id(), job.handler(), queue, job.status(), job.priority(), job.attempts(), job.key(), job.cost(), job.tag(), job.createdAt(),
+                job.runAt(), job.finishedAt(), job.error());
+    }
+
+    private static LogEntry logEntry(ResultSet row, int index) throws SQLException {
+        return new LogEntry(row.getLong(1), row.getString(2), row.getInt(3), Outcome.valueOf(row.getString(4)), Micros.instant(row.getLong(5)),
+                Micros.instant(row.getLong(6)), row.getLong(7), Optional.ofNullable(row.getString(8)));
+    }
+}

@@ -1,0 +1,74 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.Signals;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.ClassUtils;
+
+/** Signals by PostgreSQL's NOTIFY. On other databases, workers poll. */
+final class JdbcSignals implements Signals {
+
+    private final Database database;
+    private final String sender = UUID.randomUUID().toString();
+
+    JdbcSignals(Database database) { this.database = database; }
+
+    @Override
+    public boolean supported() { return database.dialect() == Dialect.POSTGRESQL; }
+
+    @Override
+    public void send() { database.call(session -> session.query("SELECT pg_notify('queuety', ?)", (row, index) -> index, sender)); }
+
+    @Override
+    public Reserved reserve(boolean listen) {
+        try {
+            Reservation reservation = new Reservation(database.reserve());
+            try {
+                if (listen && supported() && ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader())) {
+                    reservation.listener = database.call(session -> PostgresListener.on(session, sender)).orElse(null);
+                }
+                return reservation;
+            } catch (RuntimeException e) {
+                reservation.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw Database.translate(e);
+        }
+    }
+
+    private static final class Reservation implements Reserved {
+
+        private static final Logger log = LoggerFactory.getLogger(JdbcSignals.class);
+
+        private final Undo connection;
+        private @Nullable PostgresListener listener;
+
+        Reservation(Undo connection) { this.connection = connection; }
+
+        @Override
+        public boolean await(Duration longest) {
+            if (listener != null) {
+                return listener.await(longest);
+            }
+            LockSupport.parkNanos(longest.toNanos());
+            return false;
+        }
+
+        @Override
+        public void close() {
+            try (connection) {
+                if (listener != null) {
+                    listener.stop();
+                }
+            } catch (SQLException e) {
+                log.debug("The reserved connection was already broken", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.CountFrom;
+import io.queuety.Limit;
+import io.queuety.internal.store.Declaration;
+import io.queuety.internal.store.Leases;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The stored form of declarations and of a lease's holder. Its names are part of the schema. */
+final class Json {
+
+    private static final JsonMapper MAPPER = new JsonMapper();
+
+    private Json() {}
+
+    static String of(Declaration declaration) {
+        ObjectNode json = MAPPER.createObjectNode().put("concurrency", declaration.concurrency()).put("perKey", declaration.perKey());
+        Limit rate = declaration.rate();
+        if (rate != null) {
+            json.putObject("rate").put("max", rate.max()).put("window", rate.window().toString()).put("countFailures", rate.countFailures())
+                    .put("countFrom", rate.countFrom().name()).put("paced", rate.paced()).put("perKey", rate.perKey())
+                    .put("weighted", rate.weighted()).put("reserve", rate.reserve());
+        }
+        Declaration.OfHandler handler = declaration.handler();
+        if (handler != null) {
+            handler.limits().forEach(json.putObject("handler").put("queue", handler.queue()).put("maxAttempts", handler.maxAttempts())
+                    .put("cron", handler.cron()).put("zone", handler.zone().getId()).putArray("limits")::add);
+        }
+        return json.toString();
+    }
+
+    static @Nullable Declaration declaration(@Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        JsonNode json = MAPPER.readTree(text);
+        return new Declaration(json.has("rate") ? rate(json.path("rate")) : null, json.path("concurrency").asInt(), json.path("perKey").asBoolean(),
+                json.has("handler") ? handler(json.path("handler")) : null);
+    }
+
+    static String of(Leases.Holder holder) {
+        ObjectNode json = MAPPER.createObjectNode().put("name", holder.name()).put("threads", holder.threads());
+        holder.handlers().forEach(json.putArray("handlers")::add);
+        holder.queues().forEach(json.putArray("queues")::add);
+        return json.toString();
+    }
+
+    static Leases.Holder holder(String text, long startedAt) {
+        JsonNode json = MAPPER.readTree(text);
+        return new Leases.Holder(json.path("name").asString(), startedAt, new TreeSet<>(texts(json.path("handlers"))),
+                new TreeSet<>(texts(json.path("queues"))), json.path("threads").asInt());
+    }
+
+    private static Limit rate(JsonNode json) {
+        return Limit.of(json.path("max").asLong(), Duration.parse(json.path("window").asString())).countFailures(json.path("countFailures").asBoolean())
+                .countFrom(CountFrom.valueOf(json.path("countFrom").asString())).paced(json.path("paced").asBoolean())
+                .perKey(json.path("perKey").asBoolean()).weighted(json.path("weighted").asBoolean()).reserve(json.path("reserve").asLong());
+    }
+
+    private static Declaration.OfHandler handler(JsonNode json) {
+        return new Declaration.OfHandler(json.path("queue").asString(), json.path("maxAttempts").asInt(), texts(json.path("limits")),
+                json.hasNonNull("cron") ? json.path("cron").asString() : null, ZoneId.of(json.path("zone").asString()));
+    }
+
+    private static List<String> texts(JsonNode array) { return array.valueStream().map(JsonNode::asString).toList(); }
+}

@@ -1,0 +1,87 @@
+package io.queuety.internal.jdbc;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+final class PostgresCounts extends JdbcCounts {
+
+    private static final String SPANS = """
+            unnest(?::text[], ?::text[], ?::bigint[], ?::boolean[], ?::bigint[], ?::bigint[], ?::int[])
+                AS span (handler, job_key, key_hash, failures, after, until, number)""";
+
+    /** The rows of a span, by the index that starts with the first argument and goes on with the second. */
+    private static final String ROWS = """
+            FROM queuety_logs
+            WHERE %1$s = span.%1$s AND %2$s > span.after AND %2$s <= span.until
+              AND (span.job_key IS NULL OR job_key = span.job_key)
+              AND (span.failures OR outcome NOT IN ('FAILED', 'DEFERRED'))""";
+
+    private static final String RUNNING = """
+            SELECT -1, COUNT(*), SUM(COALESCE(reported_cost, cost)), handler, job_key, started_at, MIN(claimed_at)
+            FROM queuety_jobs WHERE status = 'PROCESSING' AND handler = ANY (?::text[])
+            GROUP BY handler, job_key, started_at
+            """;
+
+    private static final String TOTALS = """
+            UNION ALL SELECT span.number, total.*, NULL, NULL, NULL, NULL
+            FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) %s) total WHERE total.runs > 0
+            """;
+
+    private static final String MOMENTS = """
+            SELECT moment.*, span.number
+            FROM %1$s, LATERAL (SELECT %3$s, COUNT(*), SUM(cost) %2$s GROUP BY %3$s ORDER BY %3$s LIMIT ?) moment
+            """;
+
+    /** One of the log's four indexes. */
+    private record Index(String first, String instant) {
+
+        static Index of(Span span) {
+            return new Index(span.key() == null || span.key().isEmpty() ? "handler" : "key_hash", span.fromStart() ? "under_way_at" : "finished_at");
+        }
+
+        String rows() { return ROWS.formatted(first, instant); }
+    }
+
+    PostgresCounts(Database database) { super(database); }
+
+    @Override
+    public Reading read(Collection<String> handlers, List<Span> spans) {
+        StringBuilder sql = new StringBuilder(RUNNING);
+        List<Object> args = new ArrayList<>();
+        args.add(handlers.toArray(String[]::new));
+        byIndex(spans).forEach((index, numbers) -> {
+            sql.append(TOTALS.formatted(SPANS, index.rows()));
+            args.addAll(arrays(spans, numbers));
+        });
+        return reading(spans.size(), database.pinned(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
+    }
+
+    @Override
+    public int widestReading() { return 5_000; }
+
+    @Override
+    public List<List<Moment>> moments(List<Span> spans, int most) {
+        List<Map.Entry<Integer, Moment>> rows = new ArrayList<>();
+        byIndex(spans).forEach((index, numbers) -> {
+            List<Object> args = new ArrayList<>(arrays(spans, numbers));
+            args.add(most);
+            rows.addAll(database.pinned(session -> session.query(MOMENTS.formatted(SPANS, index.rows(), index.instant()),
+                    (row, number) -> Map.entry(row.getInt(4), moment(row, number)), args.toArray())));
+        });
+        return Rows.byInput(spans.size(), rows);
+    }
+
+    private static Map<Index, List<Integer>> byIndex(List<Span> spans) {
+        return IntStream.range(0, spans.size()).boxed().collect(Collectors.groupingBy(number -> Index.of(spans.get(number))));
+    }
+
+    private static List<Object> arrays(List<Span> spans, List<Integer> numbers) {
+        Columns<Span> of = new Columns<>(numbers.stream().map(spans::get).toList());
+        return List.of(of.texts(Span::handler), of.texts(Span::key), of.optionalLongs(JdbcCounts::keyHash), of.flags(Span::countFailures),
+                of.longs(span -> span.range().after()), of.longs(span -> span.range().until()), new Columns<>(numbers).ints(Integer::intValue));
+    }
+}

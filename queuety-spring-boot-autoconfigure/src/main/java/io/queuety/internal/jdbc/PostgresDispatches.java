@@ -1,0 +1,43 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.NewJob;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+final class PostgresDispatches extends JdbcDispatches {
+
+    private static final String INSERT_ONE = INSERT + """
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
+            RETURNING id
+            """;
+
+    private static final String INSERT_MANY = INSERT + """
+            SELECT lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
+                   max_attempts, tag, is_unique, trace, payload, COALESCE(run_at, now + delay), now
+            FROM {now} AS clock (now),
+                 unnest(?::bigint[], ?::text[], ?::text[], ?::int[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[],
+                        ?::int[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
+                 AS job (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
+                         max_attempts, tag, is_unique, trace, payload, run_at, delay)
+            RETURNING id
+            """;
+
+    PostgresDispatches(Database database) { super(database); }
+
+    @Override
+    List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
+        if (jobs.size() == 1) {
+            List<@Nullable Object> values = new ArrayList<>(columns(jobs.get(0)));
+            Collections.addAll(values, jobs.get(0).runAt(), jobs.get(0).delay());
+            return session.longs(INSERT_ONE, values.toArray());
+        }
+        Columns<NewJob> of = new Columns<>(jobs);
+        return session.longs(INSERT_MANY, of.longs(Hashes::lane), of.texts(NewJob::handler), of.texts(NewJob::queue),
+                of.ints(job -> job.priority().ordinal()), of.texts(NewJob::key), of.longs(NewJob::cost), of.longs(job -> Rows.max(job.limit())),
+                of.longs(job -> Rows.window(job.limit())), of.ints(NewJob::maxAttempts), of.texts(NewJob::tag), of.flags(NewJob::uniqueWhileWaiting),
+                of.texts(NewJob::trace), of.texts(NewJob::payload), of.optionalLongs(NewJob::runAt), of.longs(NewJob::delay));
+    }
+}

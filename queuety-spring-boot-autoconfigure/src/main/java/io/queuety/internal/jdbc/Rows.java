@@ -1,0 +1,67 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.Limit;
+import io.queuety.Priority;
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Total;
+import io.queuety.internal.store.Claim;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the columns that several statements share. */
+final class Rows {
+
+    /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
+    static final String CLAIM = """
+            j.id, j.claims, j.worker_id, j.lane, j.handler, j.queue, j.priority, j.job_key,
+            COALESCE(j.reported_cost, j.cost), j.attempts, j.max_attempts, j.deferrals, j.run_at, j.claimed_at,
+            j.prefetched, j.permit, j.is_unique, j.trace, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END
+            """;
+
+    private static final List<Priority> PRIORITIES = List.of(Priority.values());
+
+    private Rows() {}
+
+    static Claim claim(ResultSet row, int index) throws SQLException {
+        return new Claim(row.getLong(1), row.getInt(2), row.getLong(3), row.getLong(4), row.getString(5), row.getString(6), priority(row.getInt(7)),
+                row.getString(8), row.getLong(9), row.getInt(10), row.getInt(11), row.getInt(12), row.getLong(13), row.getLong(14),
+                row.getBoolean(15), row.getBoolean(16), row.getBoolean(17), row.getString(18), row.getString(19));
+    }
+
+    /** Reads id, due time and cost from the first three columns. */
+    static Candidate candidate(ResultSet row, int index) throws SQLException {
+        return new Candidate(row.getLong(1), row.getLong(2), row.getLong(3));
+    }
+
+    /** Reads a count and a summed cost from two columns. */
+    static Total total(ResultSet row, int column) throws SQLException {
+        // Far above any real sum, and low enough that adding a few cannot overflow.
+        return new Total(row.getLong(column), row.getDouble(column + 1) > 1e17 ? (long) 1e17 : row.getLong(column + 1));
+    }
+
+    static Priority priority(int stored) { return PRIORITIES.get(stored); }
+
+    static @Nullable Limit limit(long max, long window) { return max == 0 ? null : Limit.of(max, Micros.duration(window)); }
+
+    static long max(@Nullable Limit limit) { return limit == null ? 0 : limit.max(); }
+
+    static long window(@Nullable Limit limit) { return limit == null ? 0 : Micros.of(limit.window()); }
+
+    static long orNever(ResultSet row, int column) throws SQLException {
+        long value = row.getLong(column);
+        return row.wasNull() ? Micros.NEVER : value;
+    }
+
+    /** Sorts rows that each name the input they belong to, from 0, into one list for each input. */
+    static <T> List<List<T>> byInput(int inputs, List<Map.Entry<Integer, T>> rows) {
+        List<List<T>> lists = Stream.<List<T>>generate(ArrayList::new).limit(inputs).toList();
+        rows.forEach(row -> lists.get(row.getKey()).add(row.getValue()));
+        return lists;
+    }
+}

@@ -1,0 +1,161 @@
+package io.queuety.internal.jdbc;
+import org.springframework.dao.DuplicateKeyException;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+
+/** Statements on one connection. Unlike {@code JdbcTemplate}, it never logs a parameter, which may be a payload. */
+final class Session {
+
+    private final Connection connection;
+    private final UnaryOperator<String> expand;
+    private List<String> preamble = List.of();
+
+    Session(Connection connection, UnaryOperator<String> expand) {
+        this.connection = connection;
+        this.expand = expand;
+    }
+
+    Connection connection() { return connection; }
+
+    /** Sends these statements ahead of the next query or update, in its round trip. */
+    void precedeWith(List<String> statements) { preamble = statements; }
+
+    <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... args) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, args)) {
+            execute(statement);
+            return rows(statement.getResultSet(), mapper);
+        }
+    }
+
+    /** Runs a query that the server plans afresh each time, for the tables' present size. */
+    <T> List<T> queryUnprepared(String sql, RowMapper<T> mapper) throws SQLException {
+        if (!preamble.isEmpty()) {
+            return query(sql, mapper);
+        }
+        try (Statement statement = connection.createStatement()) {
+            return rows(statement.executeQuery(expand.apply(sql)), mapper);
+        }
+    }
+
+    List<Long> longs(String sql, @Nullable Object... args) throws SQLException {
+        return query(sql, (row, index) -> row.getLong(1), args);
+    }
+
+    long now() throws SQLException { return longs("SELECT {now}").get(0); }
+
+    int update(String sql, @Nullable Object... args) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, args)) {
+            execute(statement);
+            return statement.getUpdateCount();
+        }
+    }
+
+    /** Inserts rows in one statement, whose text ends with {@code VALUES}. */
+    void insert(String sql, List<List<?>> rows) throws SQLException {
+        if (!rows.isEmpty()) {
+            update(sql + String.join(", ", Collections.nCopies(rows.size(), "(?)")), rows.toArray());
+        }
+    }
+
+    /** Inserts rows that differ only in their arguments, and returns their ids in order. */
+    List<Long> insertForIds(String sql, List<Object[]> rows) throws SQLException {
+        if (!preamble.isEmpty()) {
+            update("SELECT 1");
+        }
+        try (PreparedStatement statement = connection.prepareStatement(expand.apply(filled(sql, rows.get(0))), new String[] {"id"})) {
+            for (Object[] row : rows) {
+                bind(statement, row);
+                statement.addBatch();
+            }
+            statement.executeBatch();
+            return rows(statement.getGeneratedKeys(), (row, index) -> row.getLong(1));
+        }
+    }
+
+    long insertForId(String sql, Object... args) throws SQLException {
+        return insertForIds(sql, List.<Object[]>of(args)).get(0);
+    }
+
+    /** Inserts a row unless its primary key is taken, which must not spoil the transaction. Takes any of its columns. */
+    void insertUnlessPresent(Dialect dialect, String sql, String column, Object... args) throws SQLException {
+        try {
+            update(sql + switch (dialect) {
+                case POSTGRESQL -> " ON CONFLICT DO NOTHING";
+                // INSERT IGNORE takes a shared lock, and two who then write would deadlock.
+                case MYSQL, MARIADB -> " ON DUPLICATE KEY UPDATE " + column + " = " + column;
+                case H2 -> "";
+            }, args);
+        } catch (SQLException e) {
+            if (!(Database.translate(e) instanceof DuplicateKeyException)) {
+                throw e;
+            }
+        }
+    }
+
+    
+
+    private PreparedStatement prepare(String sql, @Nullable Object[] args) throws SQLException {
+        String text = expand.apply(filled(sql, args));
+        PreparedStatement statement = connection.prepareStatement(preamble.isEmpty() ? text : String.join(";", preamble) + ";" + text);
+        bind(statement, args);
+        return statement;
+    }
+
+    private void execute(PreparedStatement statement) throws SQLException {
+        int skipped = preamble.size();
+        preamble = List.of();
+        statement.execute();
+        for (int i = 0; i < skipped; i++) {
+            statement.getMoreResults();
+        }
+    }
+
+    /** Gives each collection as many markers as it has values. */
+    private static String filled(String sql, @Nullable Object[] args) {
+        StringBuilder filled = new StringBuilder();
+        int copied = 0;
+        int marker = -1;
+        for (Object arg : args) {
+            marker = sql.indexOf('?', marker + 1);
+            if (arg instanceof Collection<?> values) {
+                filled.append(sql, copied, marker).append(values.isEmpty() ? "NULL" : "?" + ", ?".repeat(values.size() - 1));
+                copied = marker + 1;
+            }
+        }
+        return copied == 0 ? sql : filled.append(sql, copied, sql.length()).toString();
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] args) throws SQLException {
+        int index = 0;
+        for (Object arg : args) {
+            if (arg instanceof Collection<?> values) {
+                for (Object value : values) {
+                    statement.setObject(++index, value);
+                }
+            } else {
+                statement.setObject(++index, arg);
+            }
+        }
+    }
+
+    private static <T> List<T> rows(ResultSet results, RowMapper<T> mapper) throws SQLException {
+        try (results) {
+            List<T> rows = new ArrayList<>();
+            while (results.next()) {
+                rows.add(mapper.mapRow(results, rows.size()));
+            }
+            return rows;
+        }
+    }
+}

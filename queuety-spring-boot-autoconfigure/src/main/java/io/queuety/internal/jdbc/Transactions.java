@@ -1,0 +1,72 @@
+package io.queuety.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs Queuety's own transactions: READ COMMITTED, and ended by the server if this process freezes in one. */
+final class Transactions {
+
+    /**
+     * A queue's tables go from empty to huge between two ANALYZE runs, and a cached plan that scans them would stay.
+     * These settings last for one transaction, and leave the planner only index scans and nested loops.
+     */
+    static final String PIN_PLANS = """
+            SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+                   set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+                   set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
+                   set_config('plan_cache_mode', 'force_generic_plan', true)""";
+
+    private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
+    private final Dialect dialect;
+    private final Duration longestIdle;
+    private final List<String> postgresPreamble;
+
+    Transactions(Dialect dialect, Duration longestIdle) {
+        this.dialect = dialect;
+        this.longestIdle = longestIdle;
+        this.postgresPreamble = List.of(READ_COMMITTED,
+                PIN_PLANS + ", set_config('idle_in_transaction_session_timeout', '" + longestIdle.toMillis() + "', true)");
+    }
+
+    /** Takes a session in auto-commit mode, and leaves it so. */
+    <T> T run(Session session, Database.Work<T> work) throws SQLException {
+        Connection connection = session.connection();
+        try (Undo settings = begin(session); Undo autoCommit = () -> connection.setAutoCommit(true)) {
+            connection.setAutoCommit(false);
+            try {
+                T result = work.on(session);
+                connection.commit();
+                return result;
+            } catch (SQLException | RuntimeException | Error e) {
+                rollBack(connection, e);
+                throw e;
+            }
+        }
+    }
+
+    private Undo begin(Session session) throws SQLException {
+        if (dialect == Dialect.POSTGRESQL) {
+            session.precedeWith(postgresPreamble);
+            return () -> session.precedeWith(List.of());
+        }
+        if (dialect.innoDb()) {
+            session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = " + Math.max(1, longestIdle.toSeconds()));
+            session.update(READ_COMMITTED);
+            return () -> session.update("SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED)");
+        }
+        int isolation = session.connection().getTransactionIsolation();
+        session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        return () -> session.connection().setTransactionIsolation(isolation);
+    }
+
+    private static void rollBack(Connection connection, Throwable cause) {
+        try {
+            connection.rollback();
+        } catch (SQLException e) {
+            cause.addSuppressed(e);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.queuety.internal.limit;
+
+import io.queuety.Limit;
+import io.queuety.Priority;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pending jobs that one decision covers. If a lane's first job may not start, none may, so a held backlog is
+ * never scanned. Only keys split a lane further.
+ *
+ * @param queue empty for the handler's queue
+ * @param limit the limit that its jobs carry
+ * @param keyed whether its jobs have keys
+ */
+public record Lane(long id, String handler, String queue, Priority priority, @Nullable Limit limit, boolean keyed) {
+
+    /** Returns whether its jobs may use a limit's reserve. */
+    public boolean privileged() { return privileged(priority); }
+
+    public static boolean privileged(Priority priority) { return priority.compareTo(Priority.HIGH) >= 0; }
+}

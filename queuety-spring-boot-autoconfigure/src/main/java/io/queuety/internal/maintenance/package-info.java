@@ -1,0 +1,5 @@
+/** What goes on beside the jobs: leases, rescue, retention and cron. */
+@NullMarked
+package io.queuety.internal.maintenance;
+
+import org.jspecify.annotations.NullMarked;

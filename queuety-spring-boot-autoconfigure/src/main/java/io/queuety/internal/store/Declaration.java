@@ -1,0 +1,32 @@
+package io.queuety.internal.store;
+
+import io.queuety.Limit;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a process declares under one name, and all workers enforce.
+ *
+ * @param handler what only a handler has; null for a named limit
+ * @param concurrency 0 where it is not limited
+ */
+public record Declaration(@Nullable Limit rate, int concurrency, boolean perKey, @Nullable OfHandler handler) {
+
+    /** The queue of a handler that no process has declared. */
+    public static final String DEFAULT_QUEUE = "default";
+
+    /** What processes that lack the handler must know of it. */
+    public record OfHandler(String queue, int maxAttempts, List<String> limits, @Nullable String cron, ZoneId zone) {}
+
+    public List<String> limits() { return handler == null ? List.of() : handler.limits(); }
+
+    @Override
+    public String toString() {
+        return (rate == null ? "no rate limit" : rate.toString())
+                + (concurrency > 0 ? ", " + concurrency + " at once" + (perKey ? " for each key" : "") : "")
+                + (limits().isEmpty() ? "" : ", limits " + limits())
+                + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")
+                + (handler == null || handler.cron() == null ? "" : ", cron " + handler.cron() + " in " + handler.zone());
+    }
+}

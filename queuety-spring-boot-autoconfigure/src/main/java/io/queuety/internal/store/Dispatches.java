@@ -1,0 +1,22 @@
+package io.queuety.internal.store;
+
+import java.util.List;
+
+/** Stores new jobs. */
+public interface Dispatches {
+
+    /** A job's id, and whether it is new or the one that a duplicate found. */
+    record Stored(long id, boolean created) {}
+
+    /** Stores all jobs or none, in the caller's transaction if it has one. Answers in the jobs' order. */
+    List<Stored> store(List<NewJob> jobs);
+
+    /** Returns whether a dispatch now would join a transaction of the caller's. */
+    boolean joinsTransaction();
+
+    /** Moves a handler's last cron tick on and stores the jobs for it, unless another process has. */
+    boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs);
+
+    /** Lets a job's unique id be used again. It waits for transactions that have just found it as their duplicate. */
+    void releaseUnique(long id);
+}

@@ -1,0 +1,30 @@
+package io.queuety.internal.store;
+
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.JobStatus;
+import io.queuety.Limit;
+import io.queuety.LogEntry;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds and changes jobs for people. Reads join the caller's transaction. */
+public interface JobTable {
+
+    List<Job> search(JobQuery query, long offset, int most);
+
+    long count(JobQuery query);
+
+    Optional<String> payload(long id);
+
+    /** Returns the limit that a job carries. */
+    Optional<Limit> carriedLimit(long id);
+
+    List<LogEntry> log(long id, int most);
+
+    /** Makes the matching jobs that have one of these statuses pending, and returns their number. */
+    long retry(JobQuery query, Set<JobStatus> from);
+
+    long cancel(JobQuery query);
+}

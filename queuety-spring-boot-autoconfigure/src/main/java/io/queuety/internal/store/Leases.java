@@ -1,0 +1,37 @@
+package io.queuety.internal.store;
+
+import java.util.List;
+import java.util.Set;
+
+/** Stores one lease for each process that holds claims. */
+public interface Leases {
+
+    /**
+     * A process.
+     *
+     * @param startedAt orders workers by age, and names one in its declarations
+     * @param queues empty where it serves all
+     * @param threads 0 for a process that only holds permits
+     */
+    record Holder(String name, long startedAt, Set<String> handlers, Set<String> queues, int threads) {
+
+        public boolean serves(String handler, String queue) {
+            return handlers.contains(handler) && (queues.isEmpty() || queues.contains(queue));
+        }
+    }
+
+    record Held(long id, Holder holder, long expiresAt) {}
+
+    long take(Holder holder, long length);
+
+    /** Returns false if the lease is gone, and with it every claim that it held. */
+    boolean renew(long id, long length);
+
+    void release(long id);
+
+    /** Returns the leases that have not been revoked, lapsed ones too. */
+    List<Held> all();
+
+    /** Revokes a lease if it lapsed before an instant and has not been renewed since. */
+    boolean revoke(long id, long lapsedBefore);
+}

@@ -1,0 +1,24 @@
+package io.queuety.internal.store;
+
+import java.time.Duration;
+
+/** Tells the workers of other processes that there may be work, where the database can. */
+public interface Signals {
+
+    boolean supported();
+
+    void send();
+
+    /** Takes a connection out of the pool until it is closed, so that busy handlers cannot make a lease lapse. */
+    Reserved reserve(boolean listen);
+
+    /** A connection that one thread keeps. What that thread asks of the store uses it. */
+    interface Reserved extends AutoCloseable {
+
+        /** Waits for a signal from another process, and returns whether one came. */
+        boolean await(Duration longest);
+
+        @Override
+        void close();
+    }
+}

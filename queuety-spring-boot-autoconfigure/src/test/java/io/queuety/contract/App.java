@@ -1,0 +1,63 @@
+package io.queuety.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.queuety.Explanation;
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import io.queuety.LogEntry;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetyTemplate;
+import io.queuety.test.QueuetyTester;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A running application with the {@link Script} handlers. */
+record App(ConfigurableApplicationContext context) implements AutoCloseable {
+
+    QueuetyTemplate queuety() { return context.getBean(QueuetyTemplate.class); }
+
+    QueuetyRateLimiter limiter() { return queuety().rateLimiter(); }
+
+    QueuetyJobRepository jobs() { return context.getBean(QueuetyJobRepository.class); }
+
+    QueuetyTester tester() { return context.getBean(QueuetyTester.class); }
+
+    Script script() { return context.getBean(Script.class); }
+
+    JdbcTemplate jdbc() { return context.getBean(JdbcTemplate.class); }
+
+    TransactionTemplate transaction() { return context.getBean(TransactionTemplate.class); }
+
+    long dispatch(JobRequest request) { return queuety().dispatch(request); }
+
+    List<Long> dispatch(int count, JobRequest request) { return queuety().dispatchAll(Collections.nCopies(count, request)); }
+
+    Job job(long id) { return jobs().find(id).orElseThrow(); }
+
+    Explanation explain(long id) { return jobs().explain(id).orElseThrow(); }
+
+    long count(JobStatus status) { return jobs().count(JobQuery.all().status(status)); }
+
+    List<LogEntry> drain() { return tester().drain(); }
+
+    /** Moves the time on, and drains. */
+    List<LogEntry> after(Duration time) {
+        tester().advance(time);
+        return drain();
+    }
+
+    void awaitCount(JobStatus status, long count) { Part.soon().untilAsserted(() -> assertThat(count(status)).isEqualTo(count)); }
+
+    void awaitStatus(long id, JobStatus status) { Part.soon().untilAsserted(() -> assertThat(job(id).status()).isEqualTo(status)); }
+
+    @Override
+    public void close() { context.close(); }
+}

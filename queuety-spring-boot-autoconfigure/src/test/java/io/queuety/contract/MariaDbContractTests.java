@@ -1,0 +1,7 @@
+package io.queuety.contract;
+
+import io.queuety.support.TestDatabase;
+
+class MariaDbContractTests extends Contract {
+    MariaDbContractTests() { super(TestDatabase.MARIADB); }
+}

@@ -1,0 +1,51 @@
+package io.queuety.contract;
+
+import static org.awaitility.Awaitility.await;
+
+import io.queuety.JobRequest;
+import io.queuety.support.LeanApplication;
+import io.queuety.support.ScratchDatabase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+
+/** One part of the contract. Each test starts with empty tables, and its applications end with it. */
+abstract class Part {
+
+    static final Duration HOUR = Duration.ofHours(1);
+    static final JobRequest A = JobRequest.of("a", "");
+    static final JobRequest B = JobRequest.of("b", "");
+    static final JobRequest C = JobRequest.of("c", "");
+
+    private final List<App> apps = new ArrayList<>();
+    private final ScratchDatabase database;
+
+    Part(ScratchDatabase database) { this.database = database; }
+
+    static ConditionFactory soon() { return await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(60)); }
+
+    /** Starts an application with a worker. Properties are written without {@code queuety.}. */
+    App worker(String... properties) { return start(Script.class, properties); }
+
+    /** Starts an application whose jobs run in {@link App#drain()}. */
+    App manual(String... properties) { return worker(Stream.concat(Stream.of("worker.enabled=false"), Stream.of(properties)).toArray(String[]::new)); }
+
+    /** Starts an application without handlers or a worker. */
+    App client() { return start(LeanApplication.class, "worker.enabled=false"); }
+
+    App start(Class<?> configuration, String... properties) {
+        App app = new App(LeanApplication.start(configuration, database.url(), Stream.concat(
+                Stream.of("logging.level.root=warn", "queuety.schema.mode=none"), Stream.of(properties).map(property -> "queuety." + property)).toArray(String[]::new)));
+        apps.add(app);
+        return app;
+    }
+
+    @AfterEach
+    void cleanUp() {
+        apps.forEach(App::close);
+        database.jdbc().batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques").map(table -> "DELETE FROM queuety_" + table).toArray(String[]::new));
+    }
+}
