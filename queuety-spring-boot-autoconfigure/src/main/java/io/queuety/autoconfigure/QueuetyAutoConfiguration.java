@@ -39,7 +39,8 @@ public final class QueuetyAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyTemplate queuetyTemplate(Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
+    QueuetyTemplate queuetyTemplate(
+            Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
         return new DefaultTemplate(engine, payloads, wakeups, telemetry, rateLimiter);
     }
 
@@ -56,7 +57,9 @@ public final class QueuetyAutoConfiguration {
     }
 
     @Bean
-    Catalogs queuetyCatalogs(Store store) { return new Catalogs(store); }
+    Catalogs queuetyCatalogs(Store store) {
+        return new Catalogs(store);
+    }
 
     @Bean
     Engine queuetyEngine(Store store, Catalogs catalogs, Handlers handlers, QueuetyProperties properties) {
@@ -65,20 +68,29 @@ public final class QueuetyAutoConfiguration {
     }
 
     @Bean
-    Declarations queuetyDeclarations(Engine engine) { return new Declarations(engine); }
+    Declarations queuetyDeclarations(Engine engine) {
+        return new Declarations(engine);
+    }
 
     @Bean
-    Wakeups queuetyWakeups(Store store) { return new Wakeups(store.signals()); }
+    Wakeups queuetyWakeups(Store store) {
+        return new Wakeups(store.signals());
+    }
 
     @Bean
-    Permits queuetyPermits(Engine engine, Declarations declarations, Wakeups wakeups) { return new Permits(engine, declarations, wakeups); }
+    Permits queuetyPermits(Engine engine, Declarations declarations, Wakeups wakeups) {
+        return new Permits(engine, declarations, wakeups);
+    }
 
     @Bean
-    Payloads queuetyPayloads(ObjectProvider<JacksonModule> modules) { return new Payloads(modules.orderedStream().toList()); }
+    Payloads queuetyPayloads(ObjectProvider<JacksonModule> modules) {
+        return new Payloads(modules.orderedStream().toList());
+    }
 
     @Bean
     Telemetry queuetyTelemetry(ObjectProvider<ObservationRegistry> registry, ObjectProvider<JobListener> listeners) {
-        return new Telemetry(SingletonSupplier.of(() -> registry.getIfUnique(() -> ObservationRegistry.NOOP))::obtain,
+        return new Telemetry(
+                SingletonSupplier.of(() -> registry.getIfUnique(() -> ObservationRegistry.NOOP))::obtain,
                 SingletonSupplier.of(() -> listeners.orderedStream().toList())::obtain);
     }
 }

@@ -23,7 +23,10 @@ class StoreConfiguration {
     @DependsOnDatabaseInitialization
     Database queuetyDatabase(ListableBeanFactory beans, QueuetyProperties properties) {
         try {
-            Database database = new Database(DataSources.select(beans), properties.getSchema().getName(), properties.getWorker().getLease());
+            Database database = new Database(
+                    DataSources.select(beans),
+                    properties.getSchema().getName(),
+                    properties.getWorker().getLease());
             switch (properties.getSchema().getMode()) {
                 case MIGRATE -> new Migrator(database).migrate();
                 case VALIDATE -> new Migrator(database).validate();
@@ -36,5 +39,7 @@ class StoreConfiguration {
     }
 
     @Bean
-    Store queuetyStore(Database database) { return JdbcStore.on(database); }
+    Store queuetyStore(Database database) {
+        return JdbcStore.on(database);
+    }
 }

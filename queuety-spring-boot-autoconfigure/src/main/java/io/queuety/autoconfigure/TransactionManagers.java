@@ -20,7 +20,8 @@ final class TransactionManagers {
         // JDBC and JPA managers have no common way to name their data source, so each is tried.
         return Stream.concat(Stream.ofNullable(managers.getIfUnique()), managers.orderedStream())
                 .map(TransactionTemplate::new)
-                .filter(template -> Boolean.TRUE.equals(template.execute(transaction -> database.callerHasTransaction())))
+                .filter(template ->
+                        Boolean.TRUE.equals(template.execute(transaction -> database.callerHasTransaction())))
                 .findFirst()
                 .orElseGet(() -> new TransactionTemplate(new JdbcTransactionManager(database.dataSource())));
     }

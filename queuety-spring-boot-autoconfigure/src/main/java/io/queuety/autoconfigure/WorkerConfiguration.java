@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -41,41 +40,84 @@ class WorkerConfiguration {
     private static final String THREAD_NAME = "queuety-worker-";
 
     @Bean
-    Maintenance.Tasks queuetyTasks(Engine engine, Declarations declarations, Permits permits, Wakeups wakeups, Telemetry telemetry, QueuetyProperties properties) {
-        return new Maintenance.Tasks(declarations, permits, new Rescuer(engine, wakeups), new Retention(engine, properties.getRetention()),
+    Maintenance.Tasks queuetyTasks(
+            Engine engine,
+            Declarations declarations,
+            Permits permits,
+            Wakeups wakeups,
+            Telemetry telemetry,
+            QueuetyProperties properties) {
+        return new Maintenance.Tasks(
+                declarations,
+                permits,
+                new Rescuer(engine, wakeups),
+                new Retention(engine, properties.getRetention()),
                 new Cron(engine, wakeups, telemetry));
     }
 
     @Bean
-    Maintenance queuetyMaintenance(Engine engine, Maintenance.Tasks tasks, Wakeups wakeups, QueuetyProperties properties, ListableBeanFactory beans) {
+    Maintenance queuetyMaintenance(
+            Engine engine,
+            Maintenance.Tasks tasks,
+            Wakeups wakeups,
+            QueuetyProperties properties,
+            ListableBeanFactory beans) {
         QueuetyProperties.Worker worker = properties.getWorker();
         // After AOT processing, the bean and the property can differ.
         boolean works = worker.isEnabled() && beans.containsBean("queuetyWorkerPool");
-        return new Maintenance(engine, tasks, wakeups,
-                works ? new Maintenance.Worker(Set.copyOf(worker.getQueues()), worker.getThreads(), worker.isListen()) : null);
+        return new Maintenance(
+                engine,
+                tasks,
+                wakeups,
+                works
+                        ? new Maintenance.Worker(Set.copyOf(worker.getQueues()), worker.getThreads(), worker.isListen())
+                        : null);
     }
 
     @Bean
-    Runner.Tools queuetyRunnerTools(Payloads payloads, Telemetry telemetry, Wakeups wakeups, Database database, ListableBeanFactory beans) {
-        return new Runner.Tools(payloads, telemetry, wakeups, SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain);
+    Runner.Tools queuetyRunnerTools(
+            Payloads payloads, Telemetry telemetry, Wakeups wakeups, Database database, ListableBeanFactory beans) {
+        return new Runner.Tools(
+                payloads,
+                telemetry,
+                wakeups,
+                SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain);
     }
 
     @Bean
     @ConditionalOnBooleanProperty(name = "queuety.worker.enabled", matchIfMissing = true)
-    WorkerPool queuetyWorkerPool(Engine engine, Runner.Tools tools, Maintenance.Tasks tasks, QueuetyProperties properties, Environment environment) {
+    WorkerPool queuetyWorkerPool(
+            Engine engine,
+            Runner.Tools tools,
+            Maintenance.Tasks tasks,
+            QueuetyProperties properties,
+            Environment environment) {
         QueuetyProperties.Worker worker = properties.getWorker();
-        return new WorkerPool(engine, tools, new WorkerPool.Settings(worker.isEnabled(), worker.getThreads(), worker.getSleep(), worker.isOnce(),
-                worker.getShutdownTimeout(), threads(environment)), tasks);
+        return new WorkerPool(
+                engine,
+                tools,
+                new WorkerPool.Settings(
+                        worker.isEnabled(),
+                        worker.getThreads(),
+                        worker.getSleep(),
+                        worker.isOnce(),
+                        worker.getShutdownTimeout(),
+                        threads(environment)),
+                tasks);
     }
 
     @Bean
-    CloseWhenDone queuetyCloseWhenDone(ConfigurableApplicationContext context) { return new CloseWhenDone(context); }
+    CloseWhenDone queuetyCloseWhenDone(ConfigurableApplicationContext context) {
+        return new CloseWhenDone(context);
+    }
 
     @Bean
     @ConditionalOnClass(name = "org.springframework.test.context.TestContext")
     @ConditionalOnBooleanProperty(name = "queuety.worker.enabled", havingValue = false)
     @ConditionalOnMissingBean
-    QueuetyTester queuetyTester(Engine engine, Runner.Tools tools, Maintenance.Tasks tasks) { return new Tester(new ManualWorker(engine, tools, tasks)); }
+    QueuetyTester queuetyTester(Engine engine, Runner.Tools tools, Maintenance.Tasks tasks) {
+        return new Tester(new ManualWorker(engine, tools, tasks));
+    }
 
     private static ThreadFactory threads(Environment environment) {
         if (Threading.VIRTUAL.isActive(environment)) {
@@ -90,12 +132,18 @@ class WorkerConfiguration {
     private record Tester(ManualWorker worker) implements QueuetyTester {
 
         @Override
-        public List<LogEntry> drain() { return worker.drain(); }
+        public List<LogEntry> drain() {
+            return worker.drain();
+        }
 
         @Override
-        public void advance(Duration duration) { worker.advance(duration); }
+        public void advance(Duration duration) {
+            worker.advance(duration);
+        }
 
         @Override
-        public void reset() { worker.reset(); }
+        public void reset() {
+            worker.reset();
+        }
     }
 }

@@ -22,31 +22,57 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** A running application with the {@link Script} handlers. */
 record App(ConfigurableApplicationContext context) implements AutoCloseable {
 
-    QueuetyTemplate queuety() { return context.getBean(QueuetyTemplate.class); }
+    QueuetyTemplate queuety() {
+        return context.getBean(QueuetyTemplate.class);
+    }
 
-    QueuetyRateLimiter limiter() { return queuety().rateLimiter(); }
+    QueuetyRateLimiter limiter() {
+        return queuety().rateLimiter();
+    }
 
-    QueuetyJobRepository jobs() { return context.getBean(QueuetyJobRepository.class); }
+    QueuetyJobRepository jobs() {
+        return context.getBean(QueuetyJobRepository.class);
+    }
 
-    QueuetyTester tester() { return context.getBean(QueuetyTester.class); }
+    QueuetyTester tester() {
+        return context.getBean(QueuetyTester.class);
+    }
 
-    Script script() { return context.getBean(Script.class); }
+    Script script() {
+        return context.getBean(Script.class);
+    }
 
-    JdbcTemplate jdbc() { return context.getBean(JdbcTemplate.class); }
+    JdbcTemplate jdbc() {
+        return context.getBean(JdbcTemplate.class);
+    }
 
-    TransactionTemplate transaction() { return context.getBean(TransactionTemplate.class); }
+    TransactionTemplate transaction() {
+        return context.getBean(TransactionTemplate.class);
+    }
 
-    long dispatch(JobRequest request) { return queuety().dispatch(request); }
+    long dispatch(JobRequest request) {
+        return queuety().dispatch(request);
+    }
 
-    List<Long> dispatch(int count, JobRequest request) { return queuety().dispatchAll(Collections.nCopies(count, request)); }
+    List<Long> dispatch(int count, JobRequest request) {
+        return queuety().dispatchAll(Collections.nCopies(count, request));
+    }
 
-    Job job(long id) { return jobs().find(id).orElseThrow(); }
+    Job job(long id) {
+        return jobs().find(id).orElseThrow();
+    }
 
-    Explanation explain(long id) { return jobs().explain(id).orElseThrow(); }
+    Explanation explain(long id) {
+        return jobs().explain(id).orElseThrow();
+    }
 
-    long count(JobStatus status) { return jobs().count(JobQuery.all().status(status)); }
+    long count(JobStatus status) {
+        return jobs().count(JobQuery.all().status(status));
+    }
 
-    List<LogEntry> drain() { return tester().drain(); }
+    List<LogEntry> drain() {
+        return tester().drain();
+    }
 
     /** Moves the time on, and drains. */
     List<LogEntry> after(Duration time) {
@@ -54,10 +80,16 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         return drain();
     }
 
-    void awaitCount(JobStatus status, long count) { Part.soon().untilAsserted(() -> assertThat(count(status)).isEqualTo(count)); }
+    void awaitCount(JobStatus status, long count) {
+        Part.soon().untilAsserted(() -> assertThat(count(status)).isEqualTo(count));
+    }
 
-    void awaitStatus(long id, JobStatus status) { Part.soon().untilAsserted(() -> assertThat(job(id).status()).isEqualTo(status)); }
+    void awaitStatus(long id, JobStatus status) {
+        Part.soon().untilAsserted(() -> assertThat(job(id).status()).isEqualTo(status));
+    }
 
     @Override
-    public void close() { context.close(); }
+    public void close() {
+        context.close();
+    }
 }

@@ -15,7 +15,9 @@ abstract class Contract {
     private final TestDatabase kind;
     private ScratchDatabase database;
 
-    Contract(TestDatabase kind) { this.kind = kind; }
+    Contract(TestDatabase kind) {
+        this.kind = kind;
+    }
 
     @BeforeAll
     void migrate() {
@@ -32,6 +34,8 @@ abstract class Contract {
 
     @Nested
     class Jobs extends JobsContract {
-        Jobs() { super(database); }
+        Jobs() {
+            super(database);
+        }
     }
 }

@@ -27,12 +27,16 @@ import org.junit.jupiter.api.Test;
 /** Dispatching, order and failure. */
 abstract class JobsContract extends Part {
 
-    JobsContract(ScratchDatabase database) { super(database); }
+    JobsContract(ScratchDatabase database) {
+        super(database);
+    }
 
     @Test
     void runsAJobWithItsPayloadAndLogsTheRun() {
         App app = worker();
-        long id = app.dispatch(JobRequest.of("order", new Script.Order("tea '☕' 😀", 2)).tag("shop").key("Tenant"));
+        long id = app.dispatch(JobRequest.of("order", new Script.Order("tea '☕' 😀", 2))
+                .tag("shop")
+                .key("Tenant"));
         app.awaitStatus(id, JobStatus.COMPLETED);
 
         assertThat(app.script().payloads()).containsExactly("Order[item=tea '☕' 😀, count=2]");
@@ -49,10 +53,18 @@ abstract class JobsContract extends Part {
     void twoWorkersRunEachOfManyJobsOnce() {
         App one = worker();
         App two = worker("handlers.b.rate-limit.max=1000000", "handlers.b.rate-limit.window=1h");
-        List<Long> ids = one.queuety().dispatchAll(IntStream.range(0, 3000).mapToObj(i -> List.of(A, B, B.key("k" + i % 700), C).get(i % 4)).toList());
+        List<Long> ids = one.queuety()
+                .dispatchAll(IntStream.range(0, 3000)
+                        .mapToObj(i -> List.of(A, B, B.key("k" + i % 700), C).get(i % 4))
+                        .toList());
         one.awaitCount(JobStatus.COMPLETED, 3000);
 
-        assertThat(Stream.of(one, two).flatMap(app -> app.script().calls().stream()).map(Call::id).sorted().toList()).isEqualTo(ids);
+        assertThat(Stream.of(one, two)
+                        .flatMap(app -> app.script().calls().stream())
+                        .map(Call::id)
+                        .sorted()
+                        .toList())
+                .isEqualTo(ids);
         assertThat(one.limiter().status("b").used()).isEqualTo(1500);
     }
 
@@ -75,7 +87,8 @@ abstract class JobsContract extends Part {
         App app = worker("handlers.a.rate-limit.max=10", "handlers.a.rate-limit.window=1h");
         app.transaction().executeWithoutResult(transaction -> {
             app.dispatch(A.unique("open"));
-            CompletableFuture.runAsync(() -> app.awaitStatus(app.dispatch(A.unique("other")), JobStatus.COMPLETED)).join();
+            CompletableFuture.runAsync(() -> app.awaitStatus(app.dispatch(A.unique("other")), JobStatus.COMPLETED))
+                    .join();
         });
         app.awaitCount(JobStatus.COMPLETED, 2);
     }
@@ -83,10 +96,15 @@ abstract class JobsContract extends Part {
     @Test
     void aBatchIsStoredWholeAndInOrderOrNotAtAll() {
         App app = manual();
-        assertThatIllegalArgumentException().isThrownBy(() -> app.queuety().dispatchAll(List.of(A, A.cost(-1)))).withMessageContaining("-1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.queuety().dispatchAll(List.of(A, A.cost(-1))))
+                .withMessageContaining("-1");
         assertThat(app.jobs().count(JobQuery.all())).isZero();
 
-        List<Long> ids = app.queuety().dispatchAll(IntStream.range(0, 2500).mapToObj(i -> JobRequest.of("a", i)).toList());
+        List<Long> ids = app.queuety()
+                .dispatchAll(IntStream.range(0, 2500)
+                        .mapToObj(i -> JobRequest.of("a", i))
+                        .toList());
         assertThat(ids).hasSize(2500).isSorted();
         for (int i : new int[] {0, 999, 1000, 2499}) {
             assertThat(app.jobs().payload(ids.get(i))).contains(Integer.toString(i));
@@ -97,10 +115,16 @@ abstract class JobsContract extends Part {
     void jobsStartByPriorityThenDueTimeThenId() {
         App app = manual("handlers.c.rate-limit.max=100", "handlers.c.rate-limit.window=1h");
         Instant past = Instant.now().minus(HOUR);
-        app.queuety().dispatchAll(List.of(
-                JobRequest.of("a", "7").priority(Priority.LOW).runAt(past), JobRequest.of("b", "4"), JobRequest.of("c", "5"), JobRequest.of("a", "6"),
-                JobRequest.of("a", "3").runAt(past), JobRequest.of("c", "2").priority(Priority.HIGH), JobRequest.of("b", "1").priority(Priority.URGENT),
-                JobRequest.of("a", "8").priority(Priority.URGENT).delay(HOUR)));
+        app.queuety()
+                .dispatchAll(List.of(
+                        JobRequest.of("a", "7").priority(Priority.LOW).runAt(past),
+                        JobRequest.of("b", "4"),
+                        JobRequest.of("c", "5"),
+                        JobRequest.of("a", "6"),
+                        JobRequest.of("a", "3").runAt(past),
+                        JobRequest.of("c", "2").priority(Priority.HIGH),
+                        JobRequest.of("b", "1").priority(Priority.URGENT),
+                        JobRequest.of("a", "8").priority(Priority.URGENT).delay(HOUR)));
         app.drain();
         assertThat(app.script().payloads()).containsExactly("1", "2", "3", "4", "5", "6", "7");
 
@@ -112,7 +136,12 @@ abstract class JobsContract extends Part {
     void aWorkerClaimsOnlyItsHandlersAndQueues() {
         App client = client();
         long early = client.dispatch(A);
-        List<Long> others = client.queuety().dispatchAll(List.of(B, A.queue("other"), JobRequest.of("A", ""), JobRequest.of("elsewhere", "").queue("mail")));
+        List<Long> others = client.queuety()
+                .dispatchAll(List.of(
+                        B,
+                        A.queue("other"),
+                        JobRequest.of("A", ""),
+                        JobRequest.of("elsewhere", "").queue("mail")));
         App app = worker("worker.queues=mail", "handlers.a.queue=mail");
         app.awaitStatus(early, JobStatus.COMPLETED);
         app.awaitStatus(client.dispatch(B.queue("mail")), JobStatus.COMPLETED);
@@ -158,12 +187,15 @@ abstract class JobsContract extends Part {
         app.script().on("b", (payload, job) -> {
             throw new StackOverflowError("\0".repeat(3_000_000) + "\ud800");
         });
-        List<Long> bad = app.queuety().dispatchAll(List.of(A, B.maxAttempts(1), JobRequest.of("order", Map.of("count", "secret"))));
+        List<Long> bad = app.queuety()
+                .dispatchAll(List.of(A, B.maxAttempts(1), JobRequest.of("order", Map.of("count", "secret"))));
         long changed = app.dispatch(JobRequest.of("order", Map.of("item", "tea", "dropped", true)));
         app.drain();
 
         assertThat(bad).map(app::job).allMatch(job -> job.status() == JobStatus.FAILED && job.attempts() == 1);
-        assertThat(app.job(bad.get(2)).error().orElseThrow()).contains("cannot be read", "count").doesNotContain("secret");
+        assertThat(app.job(bad.get(2)).error().orElseThrow())
+                .contains("cannot be read", "count")
+                .doesNotContain("secret");
         assertThat(app.job(changed).status()).isEqualTo(JobStatus.COMPLETED);
     }
 
@@ -187,7 +219,9 @@ abstract class JobsContract extends Part {
         });
         app.dispatch(A);
         assertThat(app.drain()).extracting(LogEntry::outcome).containsExactly(Outcome.FAILED, Outcome.COMPLETED);
-        assertThat(app.jobs().search(JobQuery.all().handler("elsewhere"), 0, 10)).map(job -> app.jobs().payload(job.id()).orElseThrow()).containsExactly("2");
+        assertThat(app.jobs().search(JobQuery.all().handler("elsewhere"), 0, 10))
+                .map(job -> app.jobs().payload(job.id()).orElseThrow())
+                .containsExactly("2");
     }
 
     @Test
@@ -202,8 +236,11 @@ abstract class JobsContract extends Part {
 
         assertThat(app.jobs().search(tagged, 1, 2)).extracting(Job::id).containsExactly(ids.get(1202), ids.get(1201));
         assertThat(app.jobs().count(JobQuery.all().key("k"))).isEqualTo(1205);
-        assertThat(app.jobs().search(tagged.createdBefore(Instant.now().plusSeconds(600)), 0, 5)).extracting(Job::id).containsExactly(done);
-        assertThat(app.jobs().count(tagged.createdFrom(Instant.now().plusSeconds(600)))).isEqualTo(1205);
+        assertThat(app.jobs().search(tagged.createdBefore(Instant.now().plusSeconds(600)), 0, 5))
+                .extracting(Job::id)
+                .containsExactly(done);
+        assertThat(app.jobs().count(tagged.createdFrom(Instant.now().plusSeconds(600))))
+                .isEqualTo(1205);
         assertThat(app.jobs().cancel(tagged)).isEqualTo(1205);
         assertThat(app.jobs().retry(JobQuery.all())).isZero();
         assertThat(app.jobs().retry(JobQuery.all().id(ids.get(0)))).isEqualTo(1);

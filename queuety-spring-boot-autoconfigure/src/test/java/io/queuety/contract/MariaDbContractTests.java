@@ -3,5 +3,7 @@ package io.queuety.contract;
 import io.queuety.support.TestDatabase;
 
 class MariaDbContractTests extends Contract {
-    MariaDbContractTests() { super(TestDatabase.MARIADB); }
+    MariaDbContractTests() {
+        super(TestDatabase.MARIADB);
+    }
 }

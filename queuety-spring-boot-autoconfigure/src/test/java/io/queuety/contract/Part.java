@@ -23,22 +23,40 @@ abstract class Part {
     private final List<App> apps = new ArrayList<>();
     private final ScratchDatabase database;
 
-    Part(ScratchDatabase database) { this.database = database; }
+    Part(ScratchDatabase database) {
+        this.database = database;
+    }
 
-    static ConditionFactory soon() { return await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(60)); }
+    static ConditionFactory soon() {
+        return await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofSeconds(60));
+    }
 
     /** Starts an application with a worker. Properties are written without {@code queuety.}. */
-    App worker(String... properties) { return start(Script.class, properties); }
+    App worker(String... properties) {
+        return start(Script.class, properties);
+    }
 
     /** Starts an application whose jobs run in {@link App#drain()}. */
-    App manual(String... properties) { return worker(Stream.concat(Stream.of("worker.enabled=false"), Stream.of(properties)).toArray(String[]::new)); }
+    App manual(String... properties) {
+        return worker(Stream.concat(Stream.of("worker.enabled=false"), Stream.of(properties))
+                .toArray(String[]::new));
+    }
 
     /** Starts an application without handlers or a worker. */
-    App client() { return start(LeanApplication.class, "worker.enabled=false"); }
+    App client() {
+        return start(LeanApplication.class, "worker.enabled=false");
+    }
 
     App start(Class<?> configuration, String... properties) {
-        App app = new App(LeanApplication.start(configuration, database.url(), Stream.concat(
-                Stream.of("logging.level.root=warn", "queuety.schema.mode=none"), Stream.of(properties).map(property -> "queuety." + property)).toArray(String[]::new)));
+        App app = new App(LeanApplication.start(
+                configuration,
+                database.url(),
+                Stream.concat(
+                                Stream.of("logging.level.root=off", "queuety.schema.mode=none"),
+                                Stream.of(properties).map(property -> "queuety." + property))
+                        .toArray(String[]::new)));
         apps.add(app);
         return app;
     }
@@ -46,6 +64,9 @@ abstract class Part {
     @AfterEach
     void cleanUp() {
         apps.forEach(App::close);
-        database.jdbc().batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques").map(table -> "DELETE FROM queuety_" + table).toArray(String[]::new));
+        database.jdbc()
+                .batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques")
+                        .map(table -> "DELETE FROM queuety_" + table)
+                        .toArray(String[]::new));
     }
 }

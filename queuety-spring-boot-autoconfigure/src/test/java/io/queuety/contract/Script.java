@@ -24,24 +24,40 @@ class Script {
     private final Map<String, Act> acts = new ConcurrentHashMap<>();
 
     @QueuetyHandler("a")
-    void a(String payload, JobContext job) throws Exception { call("a", payload, job); }
+    void a(String payload, JobContext job) throws Exception {
+        call("a", payload, job);
+    }
 
     @QueuetyHandler("b")
-    void b(String payload, JobContext job) throws Exception { call("b", payload, job); }
+    void b(String payload, JobContext job) throws Exception {
+        call("b", payload, job);
+    }
 
     @QueuetyHandler("c")
-    void c(String payload, JobContext job) throws Exception { call("c", payload, job); }
+    void c(String payload, JobContext job) throws Exception {
+        call("c", payload, job);
+    }
 
     @QueuetyHandler("order")
-    void order(Order order, JobContext job) throws Exception { call("order", order.toString(), job); }
+    void order(Order order, JobContext job) throws Exception {
+        call("order", order.toString(), job);
+    }
 
-    void on(String handler, Act act) { acts.put(handler, act); }
+    void on(String handler, Act act) {
+        acts.put(handler, act);
+    }
 
-    List<Call> calls() { return List.copyOf(calls); }
+    List<Call> calls() {
+        return List.copyOf(calls);
+    }
 
-    List<Call> calls(String handler) { return calls.stream().filter(call -> call.handler().equals(handler)).toList(); }
+    List<Call> calls(String handler) {
+        return calls.stream().filter(call -> call.handler().equals(handler)).toList();
+    }
 
-    List<String> payloads() { return calls.stream().map(Call::payload).toList(); }
+    List<String> payloads() {
+        return calls.stream().map(Call::payload).toList();
+    }
 
     private void call(String handler, String payload, JobContext job) throws Exception {
         calls.add(new Call(handler, payload, job.id(), job.attempt(), job.key().orElse(""), System.nanoTime()));

@@ -2,7 +2,6 @@ package io.queuety.internal.admission;
 
 import static java.util.Objects.requireNonNull;
 
-import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Line.Use;
 import io.queuety.internal.limit.Micros;
@@ -30,9 +29,8 @@ import java.util.stream.Stream;
 /** Claims jobs for one worker, a round at a time. One thread runs the rounds; any may tell it of changes. */
 public final class Admission {
 
-    
-
-    private static final Comparator<Claim> DUE_ORDER = Comparator.comparingLong(Claim::runAt).thenComparingLong(Claim::id);
+    private static final Comparator<Claim> DUE_ORDER =
+            Comparator.comparingLong(Claim::runAt).thenComparingLong(Claim::id);
 
     private final Engine engine;
     private final Store store;
@@ -54,10 +52,14 @@ public final class Admission {
     }
 
     /** Notes that there may be jobs which a resting lane has not seen. */
-    public void onNewJobs() { newJobs.set(true); }
+    public void onNewJobs() {
+        newJobs.set(true);
+    }
 
     /** Notes that a handler's limits may have room earlier than was foreseen. */
-    public void onRoomFreed(String handler) { freed.add(handler); }
+    public void onRoomFreed(String handler) {
+        freed.add(handler);
+    }
 
     public Round claim(Capacity capacity, long lease) {
         long began = System.nanoTime();
@@ -87,11 +89,13 @@ public final class Admission {
 
         long next = survey.next();
         boolean unsettled = survey.unsettled() || !claims.isEmpty();
-        for (Lane lane : Stream.concat(survey.free().stream(), survey.gated().stream()).toList()) {
+        for (Lane lane :
+                Stream.concat(survey.free().stream(), survey.gated().stream()).toList()) {
             next = Math.min(next, memory.rest(lane).until());
             unsettled |= memory.rest(lane).unsettled();
         }
-        Duration wait = Micros.duration(Math.min(Micros.of(sleep), Math.max(0, next - now))).minusNanos(System.nanoTime() - began);
+        Duration wait = Micros.duration(Math.min(Micros.of(sleep), Math.max(0, next - now)))
+                .minusNanos(System.nanoTime() - began);
         return new Round(claims, wait, attempt.needsThread, !unsettled, limitsChanged);
     }
 
@@ -123,7 +127,15 @@ public final class Admission {
             if (survey.free().isEmpty()) {
                 return List.of();
             }
-            Board board = new Board(store, engine.tallies(), memory, catalog, new Board.Lanes(survey.free(), List.of(), this::use), Map.of(), now, capacity.most());
+            Board board = new Board(
+                    store,
+                    engine.tallies(),
+                    memory,
+                    catalog,
+                    new Board.Lanes(survey.free(), List.of(), this::use),
+                    Map.of(),
+                    now,
+                    capacity.most());
             return withFreePicks(memory.plan(board.lines(), capacity), List.of());
         }
 
@@ -131,7 +143,9 @@ public final class Admission {
         private List<Claim> fromOneLane(Lane lane) {
             int jobs = use(lane) == Use.PREFETCH ? capacity.most() : capacity.freeThreads();
             needsThread = jobs == 0;
-            return claimFree(needsThread ? Map.of() : Map.of(lane.id(), jobs), jobs > capacity.freeThreads() ? Set.of(lane.id()) : Set.of());
+            return claimFree(
+                    needsThread ? Map.of() : Map.of(lane.id(), jobs),
+                    jobs > capacity.freeThreads() ? Set.of(lane.id()) : Set.of());
         }
 
         private List<Claim> throughGate() {
@@ -139,10 +153,17 @@ public final class Admission {
             Gate.Passed passed = gate.pass(survey, catalog, now, capacity, lease, this::use);
             long took = (System.nanoTime() - began) / 1_000;
             Set<Lane> admitted = Set.copyOf(passed.admitted());
-            survey.gated().stream().filter(lane -> !admitted.contains(lane)).forEach(lane -> memory.rest(lane).contended(now + took));
+            survey.gated().stream()
+                    .filter(lane -> !admitted.contains(lane))
+                    .forEach(lane -> memory.rest(lane).contended(now + took));
             Plan plan = passed.plan();
             List<Claim> claims = withFreePicks(plan, passed.claims());
-            aftermath.settle(passed.board(), plan, passed.admitted(), !plan.full() && plan.picks().size() < capacity.most(), took);
+            aftermath.settle(
+                    passed.board(),
+                    plan,
+                    passed.admitted(),
+                    !plan.full() && plan.picks().size() < capacity.most(),
+                    took);
             return claims;
         }
 
@@ -151,7 +172,10 @@ public final class Admission {
             needsThread = plan.full() && plan.picks().size() < capacity.most();
             Set<Lane> free = Set.copyOf(survey.free());
             Map<Long, Integer> jobsByLane = new HashMap<>();
-            plan.picks().stream().map(pick -> pick.line().lane()).filter(free::contains).forEach(lane -> jobsByLane.merge(lane.id(), 1, Integer::sum));
+            plan.picks().stream()
+                    .map(pick -> pick.line().lane())
+                    .filter(free::contains)
+                    .forEach(lane -> jobsByLane.merge(lane.id(), 1, Integer::sum));
             // By number, not by id: workers that chose the same jobs then each get some.
             Map<Long, Deque<Claim>> next = claimFree(jobsByLane, Gate.prefetched(plan, capacity)).stream()
                     .collect(Collectors.groupingBy(Claim::lane, Collectors.toCollection(ArrayDeque::new)));
@@ -159,13 +183,19 @@ public final class Admission {
             List<Claim> claims = new ArrayList<>();
             for (Pick pick : plan.picks()) {
                 Deque<Claim> ofLane = next.get(pick.line().lane().id());
-                Optional.ofNullable(ofLane != null ? ofLane.poll() : chosen.get(pick.job().id())).ifPresent(claims::add);
+                Optional.ofNullable(
+                                ofLane != null
+                                        ? ofLane.poll()
+                                        : chosen.get(pick.job().id()))
+                        .ifPresent(claims::add);
             }
             return claims;
         }
 
         private List<Claim> claimFree(Map<Long, Integer> jobsByLane, Set<Long> prefetched) {
-            List<Claim> claims = jobsByLane.isEmpty() ? List.of() : store.claims().claimNext(jobsByLane, new Claimant(lease, now, prefetched));
+            List<Claim> claims = jobsByLane.isEmpty()
+                    ? List.of()
+                    : store.claims().claimNext(jobsByLane, new Claimant(lease, now, prefetched));
             for (Lane lane : survey.free()) {
                 if (claims.isEmpty() && jobsByLane.containsKey(lane.id())) {
                     memory.rest(lane).contended(now);
@@ -182,8 +212,12 @@ public final class Admission {
          */
         private Use use(Lane lane) {
             Catalog.Traits traits = catalog.traits(lane.handler());
-            boolean prefetch = !traits.paced() && !traits.crowdable() && (capacity.prefetchLimited() || !catalog.gated(lane, now))
-                    && !requireNonNull(engine.handlers().byName().get(lane.handler())).settings().transactional();
+            boolean prefetch = !traits.paced()
+                    && !traits.crowdable()
+                    && (capacity.prefetchLimited() || !catalog.gated(lane, now))
+                    && !requireNonNull(engine.handlers().byName().get(lane.handler()))
+                            .settings()
+                            .transactional();
             return prefetch ? Use.PREFETCH : Use.START;
         }
     }

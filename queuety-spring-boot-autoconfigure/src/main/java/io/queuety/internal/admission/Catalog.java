@@ -1,5 +1,4 @@
 package io.queuety.internal.admission;
-import java.util.concurrent.TimeUnit;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
@@ -32,7 +32,8 @@ public final class Catalog {
      * @param paced whether any is paced
      * @param startWindow the shortest window that counts from the start, or {@link Micros#NEVER}
      */
-    public record Traits(List<String> names, boolean limited, boolean shared, boolean crowdable, boolean paced, long startWindow) {
+    public record Traits(
+            List<String> names, boolean limited, boolean shared, boolean crowdable, boolean paced, long startWindow) {
 
         /**
          * Returns how long after it was called a handler counts as under way. Its thread may be held up before its
@@ -65,26 +66,40 @@ public final class Catalog {
         rows.keySet().forEach(name -> traits.put(name, traitsOf(name)));
     }
 
-    long revision() { return revision; }
+    long revision() {
+        return revision;
+    }
 
     /** Returns what is stored, in the order of the names. */
-    public Collection<Row> rows() { return Collections.unmodifiableCollection(rows.values()); }
+    public Collection<Row> rows() {
+        return Collections.unmodifiableCollection(rows.values());
+    }
 
-    public Optional<Row> row(String name) { return Optional.ofNullable(byName.get(name)); }
+    public Optional<Row> row(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
 
-    public Optional<Declaration> declaration(String name) { return row(name).map(Row::declaration); }
+    public Optional<Declaration> declaration(String name) {
+        return row(name).map(Row::declaration);
+    }
 
-    public Optional<Declaration.OfHandler> handler(String name) { return declaration(name).map(Declaration::handler); }
+    public Optional<Declaration.OfHandler> handler(String name) {
+        return declaration(name).map(Declaration::handler);
+    }
 
     /** Returns the rate in force: the declared one, with any registered numbers. */
     public Optional<Limit> rate(String name) {
         Optional<Limit> declared = declaration(name).map(Declaration::rate);
-        return row(name).map(Row::registered)
-                .map(numbers -> Quota.renumbered(declared.orElse(null), numbers).perKey(perKey(name))).or(() -> declared);
+        return row(name)
+                .map(Row::registered)
+                .map(numbers -> Quota.renumbered(declared.orElse(null), numbers).perKey(perKey(name)))
+                .or(() -> declared);
     }
 
     /** Returns the names whose runs count towards a limit, its own included. */
-    public List<String> members(String name) { return members.getOrDefault(name, List.of(name)); }
+    public List<String> members(String name) {
+        return members.getOrDefault(name, List.of(name));
+    }
 
     public Traits traits(String name) {
         Traits known = traits.get(name);
@@ -93,13 +108,16 @@ public final class Catalog {
 
     /** Returns a lane's queue, where its dispatch left that to the handler. */
     public String queue(String handler, String queue) {
-        return queue.isEmpty() ? handler(handler).map(Declaration.OfHandler::queue).orElse(Declaration.DEFAULT_QUEUE) : queue;
+        return queue.isEmpty()
+                ? handler(handler).map(Declaration.OfHandler::queue).orElse(Declaration.DEFAULT_QUEUE)
+                : queue;
     }
 
     /** Returns the longest window that counts this name's runs. */
     public long longestWindow(String name) {
         return traits(name).names().stream()
-                .flatMap(limit -> Stream.of(rate(limit), declaration(limit).map(Declaration::rate)).flatMap(Optional::stream)
+                .flatMap(limit -> Stream.of(rate(limit), declaration(limit).map(Declaration::rate))
+                        .flatMap(Optional::stream)
                         .map(rate -> Micros.of(rate.window())))
                 .reduce(most(name, Row::longestWindow), Math::max);
     }
@@ -113,15 +131,23 @@ public final class Catalog {
         return group;
     }
 
-    int concurrency(String name) { return declaration(name).map(Declaration::concurrency).orElse(0); }
+    int concurrency(String name) {
+        return declaration(name).map(Declaration::concurrency).orElse(0);
+    }
 
-    boolean perKey(String name) { return declaration(name).map(Declaration::perKey).orElse(false); }
+    boolean perKey(String name) {
+        return declaration(name).map(Declaration::perKey).orElse(false);
+    }
 
-    long pausedUntil(String handler) { return most(handler, Row::pausedUntil); }
+    long pausedUntil(String handler) {
+        return most(handler, Row::pausedUntil);
+    }
 
     /** Returns whether a lane's jobs need the limits' locks to start. */
     boolean gated(Lane lane, long now) {
-        return lane.limit() != null || traits(lane.handler()).limited() || (lane.keyed() && most(lane.handler(), Row::keysUntil) > now);
+        return lane.limit() != null
+                || traits(lane.handler()).limited()
+                || (lane.keyed() && most(lane.handler(), Row::keysUntil) > now);
     }
 
     private long most(String handler, ToLongFunction<Row> value) {
@@ -134,15 +160,29 @@ public final class Catalog {
     }
 
     private List<String> namesOf(String name) {
-        return Stream.concat(Stream.of(name), declaration(name).map(Declaration::limits).orElse(List.of()).stream()).distinct().toList();
+        return Stream.concat(Stream.of(name), declaration(name).map(Declaration::limits).orElse(List.of()).stream())
+                .distinct()
+                .toList();
     }
 
     private Traits traitsOf(String name) {
         List<String> names = namesOf(name);
-        List<Limit> rates = names.stream().map(this::rate).flatMap(Optional::stream).toList();
+        List<Limit> rates =
+                names.stream().map(this::rate).flatMap(Optional::stream).toList();
         boolean crowdable = names.stream().anyMatch(limit -> concurrency(limit) > 0);
-        boolean shared = names.stream().flatMap(limit -> members(limit).stream()).anyMatch(member -> !member.equals(name) && handler(member).isPresent());
-        return new Traits(names, crowdable || !rates.isEmpty(), shared, crowdable, rates.stream().anyMatch(Limit::paced),
-                rates.stream().filter(rate -> rate.countFrom() == CountFrom.START).mapToLong(rate -> Micros.of(rate.window())).min().orElse(Micros.NEVER));
+        boolean shared = names.stream()
+                .flatMap(limit -> members(limit).stream())
+                .anyMatch(member -> !member.equals(name) && handler(member).isPresent());
+        return new Traits(
+                names,
+                crowdable || !rates.isEmpty(),
+                shared,
+                crowdable,
+                rates.stream().anyMatch(Limit::paced),
+                rates.stream()
+                        .filter(rate -> rate.countFrom() == CountFrom.START)
+                        .mapToLong(rate -> Micros.of(rate.window()))
+                        .min()
+                        .orElse(Micros.NEVER));
     }
 }

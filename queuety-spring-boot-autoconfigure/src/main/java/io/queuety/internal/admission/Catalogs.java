@@ -11,16 +11,24 @@ public final class Catalogs {
     private final Store store;
     private volatile Catalog last = new Catalog(List.of());
 
-    public Catalogs(Store store) { this.store = store; }
+    public Catalogs(Store store) {
+        this.store = store;
+    }
 
     /** Returns the last catalog that this process read, without asking the database. */
-    public Catalog last() { return last; }
+    public Catalog last() {
+        return last;
+    }
 
-    public Catalog current() { return at(store.limits().stamp()); }
+    public Catalog current() {
+        return at(store.limits().stamp());
+    }
 
     /** Returns the workers whose lease has not lapsed. */
     public List<Leases.Held> liveWorkers(long now) {
-        return store.leases().all().stream().filter(held -> held.holder().threads() > 0 && held.expiresAt() > now).toList();
+        return store.leases().all().stream()
+                .filter(held -> held.holder().threads() > 0 && held.expiresAt() > now)
+                .toList();
     }
 
     Catalog at(Stamp stamp) {

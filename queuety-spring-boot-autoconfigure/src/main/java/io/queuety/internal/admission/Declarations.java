@@ -45,7 +45,10 @@ public final class Declarations {
         Catalog catalog = catalogs.last();
         for (Row row : catalog.rows()) {
             if (row.registered() != null) {
-                log.info("The limit '{}' is registered as {}, until it is unregistered", row.name(), catalog.rate(row.name()).orElseThrow());
+                log.info(
+                        "The limit '{}' is registered as {}, until it is unregistered",
+                        row.name(),
+                        catalog.rate(row.name()).orElseThrow());
             }
             if (row.pausedUntil() == Micros.NEVER) {
                 log.warn("'{}' is paused, until it is resumed", row.name());
@@ -55,19 +58,30 @@ public final class Declarations {
 
     /** Returns whether this process declares a limit that the catalog lacks. */
     boolean missingFrom(Catalog catalog, String name) {
-        return catalog.traits(name).names().stream().anyMatch(limit -> catalog.declaration(limit).isEmpty()
-                && (handlers.byName().containsKey(limit) || handlers.limits().stream().anyMatch(named -> named.name().equals(limit))));
+        return catalog.traits(name).names().stream()
+                .anyMatch(limit -> catalog.declaration(limit).isEmpty()
+                        && (handlers.byName().containsKey(limit)
+                                || handlers.limits().stream()
+                                        .anyMatch(named -> named.name().equals(limit))));
     }
 
     private boolean syncOnce(Map<String, Declaration> own) {
         Catalog catalog = catalogs.read();
         long me = lease.workerSince();
         // A lapsed lease still counts: after an outage all have lapsed, and an older limit must not come back.
-        Set<Long> workers = me == 0 ? Set.of() : store.leases().all().stream().map(held -> held.holder().startedAt()).collect(Collectors.toSet());
+        Set<Long> workers = me == 0
+                ? Set.of()
+                : store.leases().all().stream()
+                        .map(held -> held.holder().startedAt())
+                        .collect(Collectors.toSet());
         boolean tried = false;
         for (Map.Entry<String, Declaration> entry : own.entrySet()) {
             Row row = catalog.row(entry.getKey()).orElse(null);
-            if (row == null || row.declaration() == null || (me != 0 && row.declaredBy() != me && (row.declaredBy() < me || !workers.contains(row.declaredBy())))) {
+            if (row == null
+                    || row.declaration() == null
+                    || (me != 0
+                            && row.declaredBy() != me
+                            && (row.declaredBy() < me || !workers.contains(row.declaredBy())))) {
                 declare(entry.getKey(), row, entry.getValue(), me);
                 tried = true;
             }
@@ -83,26 +97,45 @@ public final class Declarations {
 
     /** A named limit that an older worker declared, and that neither this one nor any handler wants. */
     private boolean dropped(Row row, Catalog catalog, long me) {
-        return row.declaration() != null && catalog.handler(row.name()).isEmpty() && catalog.members(row.name()).size() == 1
-                && row.declaredBy() != 0 && row.declaredBy() < me
+        return row.declaration() != null
+                && catalog.handler(row.name()).isEmpty()
+                && catalog.members(row.name()).size() == 1
+                && row.declaredBy() != 0
+                && row.declaredBy() < me
                 && store.leases().all().stream().noneMatch(held -> held.holder().startedAt() == row.declaredBy());
     }
 
     private void declare(String name, @Nullable Row row, @Nullable Declaration declaration, long me) {
         Declaration before = row == null ? null : row.declaration();
         if (store.limits().declare(name, row, declaration, me) && before != null && !before.equals(declaration)) {
-            log.info("The declaration of '{}' changes from ({}) to ({})", name, before, declaration == null ? "none" : declaration);
+            log.info(
+                    "The declaration of '{}' changes from ({}) to ({})",
+                    name,
+                    before,
+                    declaration == null ? "none" : declaration);
         }
     }
 
     /** Named limits come first, so that no worker sees a handler without the limits that it names. */
     private Map<String, Declaration> own() {
         Map<String, Declaration> own = new LinkedHashMap<>();
-        handlers.limits().forEach(limit -> own.put(limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), null)));
+        handlers.limits()
+                .forEach(limit -> own.put(
+                        limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), null)));
         handlers.byName().forEach((name, handler) -> {
             HandlerSettings settings = handler.settings();
-            own.put(name, new Declaration(settings.rateLimit(), settings.concurrency(), settings.rateLimit() != null && settings.rateLimit().perKey(),
-                    new Declaration.OfHandler(settings.queue(), settings.maxAttempts(), settings.limits(), settings.cron(), settings.zone())));
+            own.put(
+                    name,
+                    new Declaration(
+                            settings.rateLimit(),
+                            settings.concurrency(),
+                            settings.rateLimit() != null && settings.rateLimit().perKey(),
+                            new Declaration.OfHandler(
+                                    settings.queue(),
+                                    settings.maxAttempts(),
+                                    settings.limits(),
+                                    settings.cron(),
+                                    settings.zone())));
         });
         return own;
     }

@@ -50,25 +50,39 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     }
 
     @Override
-    public void unregister(String name, String key) { change(() -> limits.register(name(name), key(key), null)); }
+    public void unregister(String name, String key) {
+        change(() -> limits.register(name(name), key(key), null));
+    }
 
     @Override
-    public boolean isLimited(String name) { return !timeUntilAvailable(name).isZero(); }
+    public boolean isLimited(String name) {
+        return !timeUntilAvailable(name).isZero();
+    }
 
     @Override
-    public boolean isLimited(String name, String key) { return !timeUntilAvailable(name, key).isZero(); }
+    public boolean isLimited(String name, String key) {
+        return !timeUntilAvailable(name, key).isZero();
+    }
 
     @Override
-    public Duration timeUntilAvailable(String name) { return status(name).timeUntilAvailable(); }
+    public Duration timeUntilAvailable(String name) {
+        return status(name).timeUntilAvailable();
+    }
 
     @Override
-    public Duration timeUntilAvailable(String name, String key) { return status(name, key).timeUntilAvailable(); }
+    public Duration timeUntilAvailable(String name, String key) {
+        return status(name, key).timeUntilAvailable();
+    }
 
     @Override
-    public LimitStatus status(String name) { return statusOf(name(name), ""); }
+    public LimitStatus status(String name) {
+        return statusOf(name(name), "");
+    }
 
     @Override
-    public LimitStatus status(String name, String key) { return statusOf(name(name), key(key)); }
+    public LimitStatus status(String name, String key) {
+        return statusOf(name(name), key(key));
+    }
 
     @Override
     public void pause(String name) {
@@ -78,7 +92,9 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     }
 
     @Override
-    public void pause(String name, String key) { change(() -> limits.pause(name(name), key(key), Micros.NEVER)); }
+    public void pause(String name, String key) {
+        change(() -> limits.pause(name(name), key(key), Micros.NEVER));
+    }
 
     @Override
     public void resume(String name) {
@@ -87,25 +103,42 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     }
 
     @Override
-    public void resume(String name, String key) { change(() -> limits.resume(name(name), key(key))); }
+    public void resume(String name, String key) {
+        change(() -> limits.resume(name(name), key(key)));
+    }
 
     @Override
-    public Permit tryAcquire(String name) { return tryAcquire(name, 1); }
+    public Permit tryAcquire(String name) {
+        return tryAcquire(name, 1);
+    }
 
     @Override
-    public Permit tryAcquire(String name, String key) { return tryAcquire(name, key, 1); }
+    public Permit tryAcquire(String name, String key) {
+        return tryAcquire(name, key, 1);
+    }
 
     @Override
-    public Permit tryAcquire(String name, long cost) { return permits.tryAcquire(name(name), "", Bounds.cost(cost)); }
+    public Permit tryAcquire(String name, long cost) {
+        return permits.tryAcquire(name(name), "", Bounds.cost(cost));
+    }
 
     @Override
-    public Permit tryAcquire(String name, String key, long cost) { return permits.tryAcquire(name(name), key(key), Bounds.cost(cost)); }
+    public Permit tryAcquire(String name, String key, long cost) {
+        return permits.tryAcquire(name(name), key(key), Bounds.cost(cost));
+    }
 
-    private LimitStatus statusOf(String name, String key) { return new Outlook(engine).statuses(List.of(name), key).get(0); }
+    private LimitStatus statusOf(String name, String key) {
+        return new Outlook(engine).statuses(List.of(name), key).get(0);
+    }
 
     private Limit numbers(String name, long max, Duration window) {
         warnIfUnknown(name(name));
-        long reserve = engine.catalogs().last().declaration(name).map(Declaration::rate).map(Limit::reserve).orElse(0L);
+        long reserve = engine.catalogs()
+                .last()
+                .declaration(name)
+                .map(Declaration::rate)
+                .map(Limit::reserve)
+                .orElse(0L);
         try {
             // The reserve stays, and must still be below the max.
             return Limit.of(max, window).reserve(reserve).reserve(0);
@@ -116,8 +149,11 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
 
     /** Its handler may be deployed later, so this is no error; but a typo must not pass in silence. */
     private void warnIfUnknown(String name) {
-        if (engine.catalogs().current().declaration(name).isEmpty() && !engine.handlers().byName().containsKey(name)) {
-            log.warn("No process has declared a handler or limit named '{}' yet. Until one does, only tryAcquire is affected.", name);
+        if (engine.catalogs().current().declaration(name).isEmpty()
+                && !engine.handlers().byName().containsKey(name)) {
+            log.warn(
+                    "No process has declared a handler or limit named '{}' yet. Until one does, only tryAcquire is affected.",
+                    name);
         }
     }
 
@@ -126,7 +162,11 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
         wakeups.everywhere();
     }
 
-    private static String name(String name) { return Bounds.name("limit's name", name); }
+    private static String name(String name) {
+        return Bounds.name("limit's name", name);
+    }
 
-    private static String key(String key) { return Bounds.text("key", key); }
+    private static String key(String key) {
+        return Bounds.text("key", key);
+    }
 }

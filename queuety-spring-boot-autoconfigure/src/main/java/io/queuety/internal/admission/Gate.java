@@ -49,38 +49,75 @@ final class Gate {
 
     Passed pass(Survey survey, Catalog known, long polledAt, Capacity capacity, long lease, Function<Lane, Use> use) {
         List<Lane> foreign = servedElsewhere(survey.foreign(), known, polledAt);
-        List<Lane> wanted = Stream.concat(survey.gated().stream(), foreign.stream()).toList();
+        List<Lane> wanted =
+                Stream.concat(survey.gated().stream(), foreign.stream()).toList();
         SortedSet<String> names = new TreeSet<>();
         wanted.forEach(lane -> names.addAll(known.traits(lane.handler()).names()));
         return store.claims().underLock(names, false, locked -> {
             Catalog catalog = catalogs.at(locked.stamp());
             long now = locked.stamp().now();
-            List<Lane> admitted = wanted.stream().filter(lane -> locked.turns().keySet().containsAll(catalog.traits(lane.handler()).names())).toList();
-            Board board = new Board(store, tallies, memory, catalog,
-                    new Board.Lanes(survey.free(), admitted, lane -> foreign.contains(lane) ? Use.YIELD : use.apply(lane)), locked.turns(), now, capacity.most());
+            List<Lane> admitted = wanted.stream()
+                    .filter(lane -> locked.turns()
+                            .keySet()
+                            .containsAll(catalog.traits(lane.handler()).names()))
+                    .toList();
+            Board board = new Board(
+                    store,
+                    tallies,
+                    memory,
+                    catalog,
+                    new Board.Lanes(
+                            survey.free(), admitted, lane -> foreign.contains(lane) ? Use.YIELD : use.apply(lane)),
+                    locked.turns(),
+                    now,
+                    capacity.most());
             Plan plan = memory.plan(board.lines(), capacity);
 
             Set<Lane> underLock = Set.copyOf(admitted);
-            List<Pick> picks = plan.picks().stream().filter(pick -> underLock.contains(pick.line().lane())).toList();
-            List<Claim> claims = locked.claim(picks.stream().map(pick -> pick.job().id()).toList(), new Claimant(lease, now, prefetched(plan, capacity)));
-            save(locked, catalog, board, picks.stream().map(Pick::line).distinct().toList());
+            List<Pick> picks = plan.picks().stream()
+                    .filter(pick -> underLock.contains(pick.line().lane()))
+                    .toList();
+            List<Claim> claims = locked.claim(
+                    picks.stream().map(pick -> pick.job().id()).toList(),
+                    new Claimant(lease, now, prefetched(plan, capacity)));
+            save(
+                    locked,
+                    catalog,
+                    board,
+                    picks.stream().map(Pick::line).distinct().toList());
             return new Passed(board, plan, admitted, claims);
         });
     }
 
     /** Returns the lanes some of whose picks may have to wait for a thread. */
     static Set<Long> prefetched(Plan plan, Capacity capacity) {
-        return plan.picks().size() <= capacity.freeThreads() ? Set.of()
-                : plan.picks().stream().map(Pick::line).filter(line -> line.use() == Use.PREFETCH).map(line -> line.lane().id()).collect(Collectors.toSet());
+        return plan.picks().size() <= capacity.freeThreads()
+                ? Set.of()
+                : plan.picks().stream()
+                        .map(Pick::line)
+                        .filter(line -> line.use() == Use.PREFETCH)
+                        .map(line -> line.lane().id())
+                        .collect(Collectors.toSet());
     }
 
     private static void save(Locked locked, Catalog catalog, Board board, List<Line> served) {
-        locked.savePaces(served.stream().flatMap(line -> line.gauges().stream()).filter(gauge -> gauge.quota().paced()).distinct().toList());
+        locked.savePaces(served.stream()
+                .flatMap(line -> line.gauges().stream())
+                .filter(gauge -> gauge.quota().paced())
+                .distinct()
+                .toList());
         List<Lane> lanes = served.stream().map(Line::lane).distinct().toList();
-        locked.saveTurns(lanes.stream().map(Lane::handler).distinct().filter(handler -> catalog.traits(handler).shared())
+        locked.saveTurns(lanes.stream()
+                .map(Lane::handler)
+                .distinct()
+                .filter(handler -> catalog.traits(handler).shared())
                 .collect(Collectors.toMap(handler -> handler, board::turnOf)));
         for (Lane lane : lanes) {
-            if (lane.limit() != null && Micros.of(lane.limit().window()) > catalog.row(lane.handler()).map(Limits.Row::longestWindow).orElse(0L)) {
+            if (lane.limit() != null
+                    && Micros.of(lane.limit().window())
+                            > catalog.row(lane.handler())
+                                    .map(Limits.Row::longestWindow)
+                                    .orElse(0L)) {
                 locked.keepLog(lane.handler(), Micros.of(lane.limit().window()));
             }
         }
@@ -93,6 +130,9 @@ final class Gate {
             workersReadAt = now;
         }
         return lanes.stream()
-                .filter(lane -> workers.stream().anyMatch(worker -> worker.holder().serves(lane.handler(), catalog.queue(lane.handler(), lane.queue())))).toList();
+                .filter(lane -> workers.stream()
+                        .anyMatch(worker ->
+                                worker.holder().serves(lane.handler(), catalog.queue(lane.handler(), lane.queue()))))
+                .toList();
     }
 }

@@ -39,20 +39,23 @@ public final class HeldClaims {
         } finally {
             if (!answered) {
                 // For a good while: the commit may still be on its way, or the database down.
-                doubtUntil = System.nanoTime() + lease.length().multipliedBy(2).plusMinutes(1).toNanos();
+                doubtUntil = System.nanoTime()
+                        + lease.length().multipliedBy(2).plusMinutes(1).toNanos();
                 unchecked = true;
             }
             claiming.readLock().unlock();
         }
     }
 
-    
-
     /** Notes that a claim's end has been stored. */
-    public void ended(Claim claim) { tokens.remove(claim.id(), claim.token()); }
+    public void ended(Claim claim) {
+        tokens.remove(claim.id(), claim.token());
+    }
 
     /** Returns whether no claim is held or being made. */
-    public boolean none() { return claiming.getReadLockCount() == 0 && tokens.isEmpty(); }
+    public boolean none() {
+        return claiming.getReadLockCount() == 0 && tokens.isEmpty();
+    }
 
     /** Hands back the claims that the database has and this process does not know, and returns their number. */
     public int handBackStrays() {
@@ -64,7 +67,9 @@ public final class HeldClaims {
         claiming.writeLock().lock();
         try {
             strays = store.endings().claimsOf(id.getAsLong()).stream()
-                    .filter(claim -> !Objects.equals(tokens.get(claim.id()), claim.token())).map(Ending::unstarted).toList();
+                    .filter(claim -> !Objects.equals(tokens.get(claim.id()), claim.token()))
+                    .map(Ending::unstarted)
+                    .toList();
             unchecked = !strays.isEmpty();
         } finally {
             claiming.writeLock().unlock();

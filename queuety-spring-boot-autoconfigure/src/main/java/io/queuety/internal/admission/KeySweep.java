@@ -66,7 +66,9 @@ final class KeySweep {
         if (!page.last()) {
             return OptionalLong.empty();
         }
-        OptionalLong rest = (page.whole() ? servedNow : served) ? OptionalLong.empty() : OptionalLong.of(page.whole() ? pageOpening : opening);
+        OptionalLong rest = (page.whole() ? servedNow : served)
+                ? OptionalLong.empty()
+                : OptionalLong.of(page.whole() ? pageOpening : opening);
         cursor = "";
         served = false;
         opening = Micros.NEVER;
@@ -74,10 +76,16 @@ final class KeySweep {
     }
 
     private void rememberBusy(Collection<Line> lines) {
-        Set<String> open = lines.stream().filter(line -> line.refusedBy().isEmpty()).map(Line::key).collect(Collectors.toSet());
+        Set<String> open = lines.stream()
+                .filter(line -> line.refusedBy().isEmpty())
+                .map(Line::key)
+                .collect(Collectors.toSet());
         busy.retainAll(open);
         if (threadsLeft) {
-            lines.stream().filter(line -> line.served() && open.contains(line.key())).limit(OUT_OF_TURN - busy.size()).forEach(line -> busy.add(line.key()));
+            lines.stream()
+                    .filter(line -> line.served() && open.contains(line.key()))
+                    .limit(OUT_OF_TURN - busy.size())
+                    .forEach(line -> busy.add(line.key()));
         }
     }
 }

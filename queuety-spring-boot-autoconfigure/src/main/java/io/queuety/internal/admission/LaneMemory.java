@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.springframework.util.ConcurrentLruCache;
 
 /** What one worker remembers of the lanes between rounds. None of it is needed for a limit to hold. */
 final class LaneMemory {
@@ -30,9 +29,13 @@ final class LaneMemory {
     private final Set<Quota> spent = new HashSet<>();
     private long lastTurn;
 
-    Rest rest(Lane lane) { return state(lane).rest(); }
+    Rest rest(Lane lane) {
+        return state(lane).rest();
+    }
 
-    KeySweep sweep(Lane lane) { return state(lane).sweep(); }
+    KeySweep sweep(Lane lane) {
+        return state(lane).sweep();
+    }
 
     /** Returns a key's turn. One that is new joins at the back. */
     Turn turn(String handler, String key) {
@@ -49,15 +52,22 @@ final class LaneMemory {
     }
 
     /** Returns the quotas that a worker which runs once has found full, and takes no more from. */
-    Set<Quota> spent() { return spent; }
+    Set<Quota> spent() {
+        return spent;
+    }
 
     void keepOnly(List<Backlog.LaneHead> present) {
         if (!lanes.isEmpty()) {
-            lanes.keySet().retainAll(present.stream().map(head -> head.lane().id()).collect(Collectors.toSet()));
+            lanes.keySet()
+                    .retainAll(present.stream().map(head -> head.lane().id()).collect(Collectors.toSet()));
         }
     }
 
-    void forEachRest(BiConsumer<Lane, Rest> action) { lanes.values().forEach(state -> action.accept(state.lane(), state.rest())); }
+    void forEachRest(BiConsumer<Lane, Rest> action) {
+        lanes.values().forEach(state -> action.accept(state.lane(), state.rest()));
+    }
 
-    private State state(Lane lane) { return lanes.computeIfAbsent(lane.id(), id -> new State(lane, new Rest(), new KeySweep())); }
+    private State state(Lane lane) {
+        return lanes.computeIfAbsent(lane.id(), id -> new State(lane, new Rest(), new KeySweep()));
+    }
 }

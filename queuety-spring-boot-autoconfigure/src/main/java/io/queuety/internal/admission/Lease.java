@@ -6,7 +6,6 @@ import io.queuety.internal.store.Leases.Holder;
 import io.queuety.internal.store.Store;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -28,14 +27,17 @@ public final class Lease {
     private final Duration length;
     private final AtomicReference<@Nullable Term> term = new AtomicReference<>();
     private final Lock taking = new ReentrantLock();
-    private volatile Holder holder = new Holder(ManagementFactory.getRuntimeMXBean().getName(), 0, Set.of(), Set.of(), 0);
+    private volatile Holder holder =
+            new Holder(ManagementFactory.getRuntimeMXBean().getName(), 0, Set.of(), Set.of(), 0);
 
     public Lease(Store store, Duration length) {
         this.store = store;
         this.length = length;
     }
 
-    public Duration length() { return length; }
+    public Duration length() {
+        return length;
+    }
 
     /** Takes a new lease, as the newest worker. */
     public void takeAsWorker(Set<String> handlers, Set<String> queues, int threads) {
@@ -51,7 +53,8 @@ public final class Lease {
         long asked = System.nanoTime();
         if (before != null && store.leases().renew(before.id(), Micros.of(length))) {
             boolean unbroken = System.nanoTime() - before.renewedAt() < length.toNanos() * 2 / 3;
-            term.compareAndSet(before, new Term(before.id(), asked, unbroken ? before.unbrokenSince() : System.nanoTime()));
+            term.compareAndSet(
+                    before, new Term(before.id(), asked, unbroken ? before.unbrokenSince() : System.nanoTime()));
             return;
         }
         taking.lock();
@@ -60,7 +63,9 @@ public final class Lease {
             if (latest == null || (before != null && latest.id() == before.id())) {
                 term.set(new Term(store.leases().take(holder, Micros.of(length)), asked, asked));
                 if (before != null) {
-                    log.warn("This process's lease lapsed and its jobs went to other workers. It was frozen or cut off for over {}.", length);
+                    log.warn(
+                            "This process's lease lapsed and its jobs went to other workers. It was frozen or cut off for over {}.",
+                            length);
                 }
             }
         } finally {
@@ -82,18 +87,26 @@ public final class Lease {
     }
 
     /** Lets the lease lapse. */
-    public void abandon() { term.set(null); }
+    public void abandon() {
+        term.set(null);
+    }
 
-    public boolean taken() { return term.get() != null; }
+    public boolean taken() {
+        return term.get() != null;
+    }
 
     /** Returns the lease's id while nobody can have revoked it. */
     public OptionalLong valid() {
         Term now = term.get();
-        return now != null && System.nanoTime() - now.renewedAt() < length.toNanos() ? OptionalLong.of(now.id()) : OptionalLong.empty();
+        return now != null && System.nanoTime() - now.renewedAt() < length.toNanos()
+                ? OptionalLong.of(now.id())
+                : OptionalLong.empty();
     }
 
     /** Returns whether a claim may start. */
-    public boolean covers(Claim claim) { return valid().orElse(-1) == claim.lease(); }
+    public boolean covers(Claim claim) {
+        return valid().orElse(-1) == claim.lease();
+    }
 
     /** Returns whether a claim's lease is known to be gone. */
     public boolean lost(Claim claim) {
@@ -105,11 +118,17 @@ public final class Lease {
     public boolean steady() {
         Term now = term.get();
         long time = System.nanoTime();
-        return now != null && time - now.renewedAt() < length.toNanos() / 2 && time - now.unbrokenSince() >= length.toNanos();
+        return now != null
+                && time - now.renewedAt() < length.toNanos() / 2
+                && time - now.unbrokenSince() >= length.toNanos();
     }
 
-    Holder holder() { return holder; }
+    Holder holder() {
+        return holder;
+    }
 
     /** Returns when this process became a worker, or 0. */
-    long workerSince() { return holder.startedAt(); }
+    long workerSince() {
+        return holder.startedAt();
+    }
 }

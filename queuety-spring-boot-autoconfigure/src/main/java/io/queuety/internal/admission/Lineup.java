@@ -32,11 +32,15 @@ final class Lineup {
         List<Wanted> wanted = new ArrayList<>();
         whole.forEach(lane -> wanted.add(new Wanted(lane, "")));
         for (Lane lane : byKey) {
-            KeySweep.Page page = memory.sweep(lane).read(backlog, lane.id(), now, Math.max(8, Math.max(LEAST_KEYS, most) / byKey.size()));
+            KeySweep.Page page = memory.sweep(lane)
+                    .read(backlog, lane.id(), now, Math.max(8, Math.max(LEAST_KEYS, most) / byKey.size()));
             pages.put(lane, page);
-            Stream<KeyHead> due = page.heads().stream().filter(head -> head.first().runAt() <= now && !page.outOfTurn().contains(head.key()));
+            Stream<KeyHead> due = page.heads().stream()
+                    .filter(head ->
+                            head.first().runAt() <= now && !page.outOfTurn().contains(head.key()));
             if (page.whole()) {
-                due.sorted(Comparator.comparing(KeyHead::first, Candidate.DUE_ORDER)).forEach(head -> wanted.add(new Wanted(lane, head.key())));
+                due.sorted(Comparator.comparing(KeyHead::first, Candidate.DUE_ORDER))
+                        .forEach(head -> wanted.add(new Wanted(lane, head.key())));
             } else {
                 due.forEach(head -> entries.add(new Entry(lane, head.key(), List.of(head.first()), true)));
                 page.outOfTurn().forEach(key -> wanted.add(new Wanted(lane, key)));
@@ -47,7 +51,13 @@ final class Lineup {
         }
         // Few lanes are read deep enough to merge exactly; many share a read that does not grow with their number.
         int depth = Math.min(most + 1, Math.max(2, Math.max(LEAST_READ, 2 * most) / wanted.size()));
-        Iterator<List<Candidate>> first = backlog.peek(wanted.stream().map(part -> new Part(part.lane().id(), part.key())).toList(), now, depth).iterator();
+        Iterator<List<Candidate>> first = backlog.peek(
+                        wanted.stream()
+                                .map(part -> new Part(part.lane().id(), part.key()))
+                                .toList(),
+                        now,
+                        depth)
+                .iterator();
         for (Wanted part : wanted) {
             List<Candidate> due = first.next();
             if (!due.isEmpty()) {
@@ -56,7 +66,11 @@ final class Lineup {
         }
     }
 
-    List<Entry> entries() { return entries; }
+    List<Entry> entries() {
+        return entries;
+    }
 
-    Optional<KeySweep.Page> page(Lane lane) { return Optional.ofNullable(pages.get(lane)); }
+    Optional<KeySweep.Page> page(Lane lane) {
+        return Optional.ofNullable(pages.get(lane));
+    }
 }

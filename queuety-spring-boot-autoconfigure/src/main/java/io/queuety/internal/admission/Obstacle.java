@@ -16,7 +16,10 @@ public record Obstacle(Reason reason, String name, boolean keyed, long until) {
     private static final Duration UNKNOWN_WAIT = Duration.ofSeconds(1);
 
     /** A concurrency has no known end, but may end at any moment, so any other obstacle says more. */
-    static final Comparator<Obstacle> BY_LENGTH = Comparator.comparingLong(obstacle -> obstacle.reason == Reason.CONCURRENCY ? 0 : obstacle.until);
+    static final Comparator<Obstacle> BY_LENGTH =
+            Comparator.comparingLong(obstacle -> obstacle.reason == Reason.CONCURRENCY ? 0 : obstacle.until);
 
-    Duration waitFrom(long now) { return until == Micros.NEVER ? UNKNOWN_WAIT : Micros.duration(Math.max(1, until - now)); }
+    Duration waitFrom(long now) {
+        return until == Micros.NEVER ? UNKNOWN_WAIT : Micros.duration(Math.max(1, until - now));
+    }
 }

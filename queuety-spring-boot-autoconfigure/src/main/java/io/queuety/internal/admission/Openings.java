@@ -41,7 +41,11 @@ final class Openings {
             boolean keyed = quota.key() != null;
             long excess = gauge.excess(cost, privileged);
             if (excess > 0) {
-                obstacles.add(new Obstacle(Reason.LIMITED, quota.name(), keyed, quota.tooLarge(cost, privileged) ? Micros.NEVER : freeing(quota, excess)));
+                obstacles.add(new Obstacle(
+                        Reason.LIMITED,
+                        quota.name(),
+                        keyed,
+                        quota.tooLarge(cost, privileged) ? Micros.NEVER : freeing(quota, excess)));
             }
             if (gauge.nextSlot() > usage.now()) {
                 obstacles.add(new Obstacle(Reason.PACED, quota.name(), keyed, gauge.nextSlot()));
@@ -56,12 +60,18 @@ final class Openings {
     /** Returns, with one read, the first instant at which anything can leave each quota's window. */
     Map<Quota, Long> firstToLeave(Set<Quota> quotas) {
         List<Quota> ordered = List.copyOf(quotas);
-        List<Span> spans = ordered.stream().flatMap(quota -> spans(quota, usage.now() - quota.window()).stream()).toList();
-        Iterator<List<Moment>> moments = spans.isEmpty() ? Collections.emptyIterator() : counts.moments(spans, 1).iterator();
+        List<Span> spans = ordered.stream()
+                .flatMap(quota -> spans(quota, usage.now() - quota.window()).stream())
+                .toList();
+        Iterator<List<Moment>> moments = spans.isEmpty()
+                ? Collections.emptyIterator()
+                : counts.moments(spans, 1).iterator();
         Map<Quota, Long> first = new HashMap<>();
         for (Quota quota : ordered) {
             // A run that has ended may not be recorded yet, and is then dated back.
-            long at = usage.holding(quota).stream().mapToLong(claims -> earliestDate(quota, claims)).reduce(usage.now(), Math::min);
+            long at = usage.holding(quota).stream()
+                    .mapToLong(claims -> earliestDate(quota, claims))
+                    .reduce(usage.now(), Math::min);
             for (int i = 0; i < quota.members().size(); i++) {
                 at = moments.next().stream().mapToLong(Moment::at).reduce(at, Math::min);
             }
@@ -81,15 +91,21 @@ final class Openings {
     /** Walks the window from its start, a page at a time, until {@code excess} has left it. */
     private long freeing(Quota quota, long excess) {
         List<Place> running = usage.holding(quota).stream()
-                .map(claims -> new Place(quota.fromStart() ? Math.min(claims.startedAt(), usage.now()) : usage.now(), claims.total().amount(quota))).toList();
+                .map(claims -> new Place(
+                        quota.fromStart() ? Math.min(claims.startedAt(), usage.now()) : usage.now(),
+                        claims.total().amount(quota)))
+                .toList();
         long left = excess;
         long after = usage.now() - quota.window();
         for (int page = 16; after != Micros.NEVER; page = Math.min(LARGEST_PAGE, page * 8)) {
             List<Place> places = new ArrayList<>(running);
             long complete = Micros.NEVER;
             for (List<Moment> moments : counts.moments(spans(quota, after), page)) {
-                moments.forEach(moment -> places.add(new Place(moment.at(), moment.total().amount(quota))));
-                complete = moments.size() < page ? complete : Math.min(complete, moments.get(page - 1).at());
+                moments.forEach(moment ->
+                        places.add(new Place(moment.at(), moment.total().amount(quota))));
+                complete = moments.size() < page
+                        ? complete
+                        : Math.min(complete, moments.get(page - 1).at());
             }
             Range read = new Range(after, complete);
             places.removeIf(place -> place.at() <= read.after() || place.at() > read.until());
@@ -104,6 +120,8 @@ final class Openings {
     }
 
     private static List<Span> spans(Quota quota, long after) {
-        return quota.members().stream().map(member -> Span.of(quota, member, new Range(after, Micros.NEVER))).toList();
+        return quota.members().stream()
+                .map(member -> Span.of(quota, member, new Range(after, Micros.NEVER)))
+                .toList();
     }
 }

@@ -36,26 +36,43 @@ public final class Outlook {
         this.catalog = engine.catalogs().at(poll.stamp());
     }
 
-    public long now() { return poll.stamp().now(); }
+    public long now() {
+        return poll.stamp().now();
+    }
 
-    public Catalog catalog() { return catalog; }
+    public Catalog catalog() {
+        return catalog;
+    }
 
     /** Returns every lane that has a pending job, with its first job. */
-    public List<LaneHead> lanes() { return poll.lanes(); }
+    public List<LaneHead> lanes() {
+        return poll.lanes();
+    }
 
     public Prospect prospect(String handler, String key, long cost, boolean privileged, @Nullable Limit carried) {
         Terms terms = new Terms(store.limits(), catalog, now(), List.of(handler), List.of(key));
         List<Quota> quotas = terms.quotas(handler, key, carried);
         Usage usage = new Usage(store.counts(), tallies, terms, quotas);
-        return new Prospect(longest(terms.pause(handler, key), new Openings(store.counts(), usage).obstacle(usage.gauges(quotas), cost, privileged)), usage.gauges(quotas));
+        return new Prospect(
+                longest(
+                        terms.pause(handler, key),
+                        new Openings(store.counts(), usage).obstacle(usage.gauges(quotas), cost, privileged)),
+                usage.gauges(quotas));
     }
 
     /** Returns the status of each name for one key, which is empty for jobs without one. All are counted together. */
     public List<LimitStatus> statuses(Collection<String> names, String key) {
         Terms terms = new Terms(store.limits(), catalog, now(), names, List.of(key));
-        Map<String, List<Quota>> quotas = names.stream().distinct().collect(Collectors.toMap(name -> name, name -> allQuotas(terms, name, key)));
-        Usage usage = new Usage(store.counts(), tallies, terms, quotas.values().stream().flatMap(List::stream).toList());
-        return names.stream().map(name -> status(name, key, terms, usage, quotas.getOrDefault(name, List.of()))).toList();
+        Map<String, List<Quota>> quotas =
+                names.stream().distinct().collect(Collectors.toMap(name -> name, name -> allQuotas(terms, name, key)));
+        Usage usage = new Usage(
+                store.counts(),
+                tallies,
+                terms,
+                quotas.values().stream().flatMap(List::stream).toList());
+        return names.stream()
+                .map(name -> status(name, key, terms, usage, quotas.getOrDefault(name, List.of())))
+                .toList();
     }
 
     static Optional<Obstacle> longest(Optional<Obstacle> one, Optional<Obstacle> other) {
@@ -64,19 +81,34 @@ public final class Outlook {
 
     /** Adds the limits that the handler's waiting jobs carry. */
     private List<Quota> allQuotas(Terms terms, String name, String key) {
-        Stream<Quota> carried = lanes().stream().map(LaneHead::lane).filter(lane -> lane.handler().equals(name))
-                .flatMap(lane -> Stream.ofNullable(lane.limit())).map(limit -> Quota.carried(name, limit));
-        return Stream.concat(terms.quotas(name, key, null).stream(), carried).distinct().toList();
+        Stream<Quota> carried = lanes().stream()
+                .map(LaneHead::lane)
+                .filter(lane -> lane.handler().equals(name))
+                .flatMap(lane -> Stream.ofNullable(lane.limit()))
+                .map(limit -> Quota.carried(name, limit));
+        return Stream.concat(terms.quotas(name, key, null).stream(), carried)
+                .distinct()
+                .toList();
     }
 
     private LimitStatus status(String name, String key, Terms terms, Usage usage, List<Quota> quotas) {
-        Optional<Gauge> own = terms.quotasOf(name, key).stream().reduce((general, particular) -> particular).map(usage::gauge);
+        Optional<Gauge> own = terms.quotasOf(name, key).stream()
+                .reduce((general, particular) -> particular)
+                .map(usage::gauge);
         Optional<Obstacle> pause = terms.pause(name, key);
         Duration wait = longest(pause, new Openings(store.counts(), usage).obstacle(usage.gauges(quotas), 1, false))
-                .map(obstacle -> obstacle.waitFrom(now())).orElse(Duration.ZERO);
-        return new LimitStatus(name, own.map(gauge -> gauge.quota().rate()),
-                terms.plan(name, key).isPresent() || catalog.row(name).map(Limits.Row::registered).isPresent(),
-                own.map(Gauge::used).orElse(0L), own.map(Gauge::running).orElse(0), Optional.of(catalog.concurrency(name)).filter(most -> most > 0),
-                pause.isPresent(), pause.flatMap(paused -> Micros.known(paused.until())), wait);
+                .map(obstacle -> obstacle.waitFrom(now()))
+                .orElse(Duration.ZERO);
+        return new LimitStatus(
+                name,
+                own.map(gauge -> gauge.quota().rate()),
+                terms.plan(name, key).isPresent()
+                        || catalog.row(name).map(Limits.Row::registered).isPresent(),
+                own.map(Gauge::used).orElse(0L),
+                own.map(Gauge::running).orElse(0),
+                Optional.of(catalog.concurrency(name)).filter(most -> most > 0),
+                pause.isPresent(),
+                pause.flatMap(paused -> Micros.known(paused.until())),
+                wait);
     }
 }

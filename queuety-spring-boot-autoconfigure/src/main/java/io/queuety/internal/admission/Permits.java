@@ -41,7 +41,9 @@ public final class Permits {
     private record Unclaimed(boolean granted, Duration retryAfter) implements Permit {
 
         @Override
-        public void reportCost(long cost) { Bounds.cost(cost); }
+        public void reportCost(long cost) {
+            Bounds.cost(cost);
+        }
 
         @Override
         public void close() {}
@@ -70,9 +72,12 @@ public final class Permits {
             while (engine.lease().valid().isEmpty()) {
                 engine.lease().renew();
             }
-            SortedSet<String> names = new TreeSet<>(engine.catalogs().last().traits(name).names());
-            decision = engine.held().claiming(() -> store.claims().underLock(names, true, locked -> decide(locked, name, key, cost)),
-                    made -> made.map(Decision::claims).orElse(List.of()));
+            SortedSet<String> names =
+                    new TreeSet<>(engine.catalogs().last().traits(name).names());
+            decision = engine.held()
+                    .claiming(
+                            () -> store.claims().underLock(names, true, locked -> decide(locked, name, key, cost)),
+                            made -> made.map(Decision::claims).orElse(List.of()));
         }
         if (decision.get().claims().isEmpty()) {
             Duration retryAfter = decision.get().retryAfter().get();
@@ -88,7 +93,10 @@ public final class Permits {
         for (OpenPermit permit : open) {
             boolean leaked = permit.ending == null && System.nanoTime() - permit.grantedAt > LONGEST_OPEN.toNanos();
             if (leaked) {
-                log.warn("A permit of '{}' has been open for {}, and is closed now. Use try-with-resources.", permit.claim.handler(), LONGEST_OPEN);
+                log.warn(
+                        "A permit of '{}' has been open for {}, and is closed now. Use try-with-resources.",
+                        permit.claim.handler(),
+                        LONGEST_OPEN);
             }
             if (closing || leaked || permit.ending != null) {
                 permit.close();
@@ -100,26 +108,40 @@ public final class Permits {
     private Optional<Decision> decide(Locked locked, String name, String key, long cost) {
         Catalog catalog = engine.catalogs().at(locked.stamp());
         OptionalLong lease = engine.lease().valid();
-        if (lease.isEmpty() || declarations.missingFrom(catalog, name)
-                || catalog.traits(name).names().stream().anyMatch(limit -> catalog.row(limit).isPresent() && !locked.turns().containsKey(limit))) {
+        if (lease.isEmpty()
+                || declarations.missingFrom(catalog, name)
+                || catalog.traits(name).names().stream()
+                        .anyMatch(limit -> catalog.row(limit).isPresent()
+                                && !locked.turns().containsKey(limit))) {
             return Optional.empty();
         }
         long now = locked.stamp().now();
         Terms terms = new Terms(store.limits(), catalog, now, List.of(name), List.of(key));
         List<Quota> quotas = terms.quotas(name, key, null);
-        quotas.stream().map(quota -> quota.neverFits(cost, true)).filter(Objects::nonNull).findFirst().ifPresent(reason -> {
-            throw new IllegalArgumentException(reason);
-        });
+        quotas.stream()
+                .map(quota -> quota.neverFits(cost, true))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .ifPresent(reason -> {
+                    throw new IllegalArgumentException(reason);
+                });
         Usage usage = new Usage(store.counts(), engine.tallies(), terms, quotas);
         List<Gauge> gauges = usage.gauges(quotas);
         Optional<Obstacle> pause = terms.pause(name, key);
-        if (pause.isPresent() || gauges.isEmpty() || gauges.stream().anyMatch(gauge -> gauge.refusal(cost, true) != null)) {
-            return Optional.of(new Decision(List.of(), () -> Outlook.longest(pause, new Openings(store.counts(), usage).obstacle(gauges, cost, true))
-                    .map(obstacle -> obstacle.waitFrom(now)).orElse(Duration.ZERO)));
+        if (pause.isPresent()
+                || gauges.isEmpty()
+                || gauges.stream().anyMatch(gauge -> gauge.refusal(cost, true) != null)) {
+            return Optional.of(new Decision(
+                    List.of(),
+                    () -> Outlook.longest(pause, new Openings(store.counts(), usage).obstacle(gauges, cost, true))
+                            .map(obstacle -> obstacle.waitFrom(now))
+                            .orElse(Duration.ZERO)));
         }
         gauges.forEach(gauge -> gauge.take(cost));
         locked.savePaces(gauges.stream().filter(gauge -> gauge.quota().paced()).toList());
-        return Optional.of(new Decision(List.of(locked.permit(name, key, cost, new Claimant(lease.getAsLong(), now, Set.of()))), () -> Duration.ZERO));
+        return Optional.of(new Decision(
+                List.of(locked.permit(name, key, cost, new Claimant(lease.getAsLong(), now, Set.of()))),
+                () -> Duration.ZERO));
     }
 
     private final class OpenPermit implements Permit {
@@ -135,10 +157,14 @@ public final class Permits {
         }
 
         @Override
-        public boolean granted() { return true; }
+        public boolean granted() {
+            return true;
+        }
 
         @Override
-        public Duration retryAfter() { return Duration.ZERO; }
+        public Duration retryAfter() {
+            return Duration.ZERO;
+        }
 
         @Override
         public void reportCost(long cost) {
@@ -153,8 +179,14 @@ public final class Permits {
             if (!open.contains(this)) {
                 return;
             }
-            Ending end = Objects.requireNonNullElseGet(ending, () ->
-                    new Ending(claim, JobStatus.COMPLETED, true, Ending.KEEP_DUE, new Ending.Ran(Outcome.COMPLETED, grantedAt, underWay(), System.nanoTime(), cost, null)));
+            Ending end = Objects.requireNonNullElseGet(
+                    ending,
+                    () -> new Ending(
+                            claim,
+                            JobStatus.COMPLETED,
+                            true,
+                            Ending.KEEP_DUE,
+                            new Ending.Ran(Outcome.COMPLETED, grantedAt, underWay(), System.nanoTime(), cost, null)));
             ending = end;
             store(() -> {
                 store.endings().end(List.of(end));
@@ -167,7 +199,9 @@ public final class Permits {
         }
 
         private long underWay() {
-            return Math.min(System.nanoTime(), grantedAt + engine.catalogs().last().traits(claim.handler()).startGraceNanos());
+            return Math.min(
+                    System.nanoTime(),
+                    grantedAt + engine.catalogs().last().traits(claim.handler()).startGraceNanos());
         }
 
         /** The call has been made, so a failure here must not fail the caller. The permit counts as running meanwhile. */

@@ -14,10 +14,14 @@ final class Rest {
     private boolean unsettled;
     private boolean endedByNewJobs;
 
-    long until() { return until; }
+    long until() {
+        return until;
+    }
 
     /** Returns whether the lane may have a job with room, which only this rest keeps from starting. */
-    boolean unsettled() { return unsettled; }
+    boolean unsettled() {
+        return unsettled;
+    }
 
     /** Rests until an opening. Whatever happens, it rests until {@code floor}, so that looks which find nothing stay cheap. */
     void untilOpening(long opening, long floor, boolean endedByNewJobs) {

@@ -30,7 +30,9 @@ final class Survey {
             Lane lane = head.lane();
             long pausedUntil = catalog.pausedUntil(lane.handler());
             if (!worker.serves(lane.handler(), catalog.queue(lane.handler(), lane.queue()))) {
-                if (Math.max(head.first().runAt(), pausedUntil) <= now && catalog.traits(lane.handler()).shared() && catalog.gated(lane, now)) {
+                if (Math.max(head.first().runAt(), pausedUntil) <= now
+                        && catalog.traits(lane.handler()).shared()
+                        && catalog.gated(lane, now)) {
                     foreign.add(lane);
                 }
             } else if (head.first().runAt() > now) {
@@ -46,25 +48,41 @@ final class Survey {
             }
         }
         // All who share a limit are planned together, or a resting lane would lose its priority and its turn.
-        Set<String> groups = gated.stream().map(lane -> catalog.group(lane.handler())).collect(Collectors.toSet());
+        Set<String> groups =
+                gated.stream().map(lane -> catalog.group(lane.handler())).collect(Collectors.toSet());
         Predicate<Lane> sharing = lane -> groups.contains(catalog.group(lane.handler()));
-        resting.stream().filter(sharing).filter(lane -> catalog.gated(lane, now)).forEach(gated::add);
+        resting.stream()
+                .filter(sharing)
+                .filter(lane -> catalog.gated(lane, now))
+                .forEach(gated::add);
         foreign.removeIf(sharing.negate());
     }
 
     /** Returns the due lanes that need no lock. */
-    List<Lane> free() { return free; }
+    List<Lane> free() {
+        return free;
+    }
 
     /** Returns the due lanes that are under limits. */
-    List<Lane> gated() { return gated; }
+    List<Lane> gated() {
+        return gated;
+    }
 
     /** Returns the due lanes that share those limits, and that this worker does not serve. */
-    List<Lane> foreign() { return foreign; }
+    List<Lane> foreign() {
+        return foreign;
+    }
 
     /** Returns when the first of the other lanes is worth a look. */
-    long next() { return next; }
+    long next() {
+        return next;
+    }
 
-    boolean unsettled() { return unsettled; }
+    boolean unsettled() {
+        return unsettled;
+    }
 
-    private void holdUntil(long until, long now) { next = Math.min(next, Math.min(until, now + LONGEST_HELD)); }
+    private void holdUntil(long until, long now) {
+        next = Math.min(next, Math.min(until, now + LONGEST_HELD));
+    }
 }

@@ -9,7 +9,6 @@ import io.queuety.internal.store.Counts;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ConcurrentLruCache;
 
 /** Remembers the tallies of windows that hold many rows. */
 public final class Tallies {
@@ -23,9 +22,13 @@ public final class Tallies {
     /** The rows that one tally counts. */
     record Counted(String handler, @Nullable String key, boolean fromStart, boolean countFailures, long window) {
 
-        static Counted of(Quota quota, String handler) { return new Counted(handler, quota.key(), quota.fromStart(), quota.countsFailures(), quota.window()); }
+        static Counted of(Quota quota, String handler) {
+            return new Counted(handler, quota.key(), quota.fromStart(), quota.countsFailures(), quota.window());
+        }
 
-        Counts.Span span(Range range) { return new Counts.Span(handler, key, fromStart, countFailures, range); }
+        Counts.Span span(Range range) {
+            return new Counts.Span(handler, key, fromStart, countFailures, range);
+        }
     }
 
     record Entry(Tally tally, long since) {}
@@ -38,7 +41,9 @@ public final class Tallies {
         if (entry == null) {
             return new Entry(Tally.empty(from), now);
         }
-        return now - entry.since() > LIFE ? new Entry(entry.tally().restart(from), now) : new Entry(entry.tally().usableFrom(from), entry.since());
+        return now - entry.since() > LIFE
+                ? new Entry(entry.tally().restart(from), now)
+                : new Entry(entry.tally().usableFrom(from), entry.since());
     }
 
     void remember(Counted counted, Entry entry, Total window) {
@@ -53,5 +58,7 @@ public final class Tallies {
         entries.put(counted, entry);
     }
 
-    public void forget() { entries.clear(); }
+    public void forget() {
+        entries.clear();
+    }
 }

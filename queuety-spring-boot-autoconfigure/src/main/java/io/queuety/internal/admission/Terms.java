@@ -32,8 +32,12 @@ final class Terms {
     Terms(Limits limits, Catalog catalog, long now, Collection<String> handlers, Collection<String> keys) {
         this.catalog = catalog;
         this.now = now;
-        List<String> withKeyRows = handlers.stream().flatMap(handler -> catalog.traits(handler).names().stream()).distinct()
-                .filter(name -> catalog.row(name).filter(row -> row.keysUntil() > now).isPresent() || catalog.rate(name).filter(Limit::paced).isPresent())
+        List<String> withKeyRows = handlers.stream()
+                .flatMap(handler -> catalog.traits(handler).names().stream())
+                .distinct()
+                .filter(name ->
+                        catalog.row(name).filter(row -> row.keysUntil() > now).isPresent()
+                                || catalog.rate(name).filter(Limit::paced).isPresent())
                 .toList();
         if (!withKeyRows.isEmpty()) {
             Set<String> wanted = new HashSet<>(keys);
@@ -42,7 +46,9 @@ final class Terms {
         }
     }
 
-    long now() { return now; }
+    long now() {
+        return now;
+    }
 
     /** Returns all that a job or permit takes from. */
     List<Quota> quotas(String handler, String key, @Nullable Limit carried) {
@@ -57,9 +63,11 @@ final class Terms {
     /** Returns one name's quotas for a key; the last is the most particular. */
     List<Quota> quotasOf(String name, String key) {
         Limit rate = catalog.rate(name).orElse(null);
-        Limit plan = plan(name, key).map(numbers -> Quota.renumbered(rate, numbers)).orElse(null);
+        Limit plan =
+                plan(name, key).map(numbers -> Quota.renumbered(rate, numbers)).orElse(null);
         int concurrency = catalog.concurrency(name);
-        long declaredMax = catalog.declaration(name).map(Declaration::rate).map(Limit::max).orElse(0L);
+        long declaredMax =
+                catalog.declaration(name).map(Declaration::rate).map(Limit::max).orElse(0L);
         List<String> members = catalog.members(name);
         if (catalog.perKey(name)) {
             return List.of(new Quota(name, members, key, plan != null ? plan : rate, concurrency, declaredMax));
@@ -74,17 +82,35 @@ final class Terms {
         return quotas;
     }
 
-    Optional<Limit> plan(String name, String key) { return keyRow(name, key).map(KeyRow::plan); }
+    Optional<Limit> plan(String name, String key) {
+        return keyRow(name, key).map(KeyRow::plan);
+    }
 
     /** Returns the longest pause that holds a job or permit. */
     Optional<Obstacle> pause(String handler, String key) {
         return catalog.traits(handler).names().stream()
-                .flatMap(name -> Stream.of(new Obstacle(Reason.PAUSED, name, false, catalog.row(name).map(Row::pausedUntil).orElse(0L)),
-                        new Obstacle(Reason.PAUSED, name, true, keyRow(name, key).map(KeyRow::pausedUntil).orElse(0L))))
-                .filter(pause -> pause.until() > now).max(Obstacle.BY_LENGTH);
+                .flatMap(name -> Stream.of(
+                        new Obstacle(
+                                Reason.PAUSED,
+                                name,
+                                false,
+                                catalog.row(name).map(Row::pausedUntil).orElse(0L)),
+                        new Obstacle(
+                                Reason.PAUSED,
+                                name,
+                                true,
+                                keyRow(name, key).map(KeyRow::pausedUntil).orElse(0L))))
+                .filter(pause -> pause.until() > now)
+                .max(Obstacle.BY_LENGTH);
     }
 
-    Gauge.Pace pace(Quota quota) { return keyRow(quota.name(), Objects.requireNonNullElse(quota.key(), "")).map(KeyRow::pace).orElse(Gauge.Pace.NONE); }
+    Gauge.Pace pace(Quota quota) {
+        return keyRow(quota.name(), Objects.requireNonNullElse(quota.key(), ""))
+                .map(KeyRow::pace)
+                .orElse(Gauge.Pace.NONE);
+    }
 
-    private Optional<KeyRow> keyRow(String name, String key) { return keys.isEmpty() ? Optional.empty() : Optional.ofNullable(keys.get(new Id(name, key))); }
+    private Optional<KeyRow> keyRow(String name, String key) {
+        return keys.isEmpty() ? Optional.empty() : Optional.ofNullable(keys.get(new Id(name, key)));
+    }
 }

@@ -54,15 +54,23 @@ final class Usage {
         }
     }
 
-    long now() { return terms.now(); }
+    long now() {
+        return terms.now();
+    }
 
-    Gauge gauge(Quota quota) { return requireNonNull(gauges.get(quota)); }
+    Gauge gauge(Quota quota) {
+        return requireNonNull(gauges.get(quota));
+    }
 
-    List<Gauge> gauges(List<Quota> quotas) { return quotas.stream().map(this::gauge).toList(); }
+    List<Gauge> gauges(List<Quota> quotas) {
+        return quotas.stream().map(this::gauge).toList();
+    }
 
     /** Returns the running claims that hold a place in a quota's window. */
     List<Running> holding(Quota quota) {
-        return running.getOrDefault(quota, List.of()).stream().filter(claims -> !quota.fromStart() || claims.startedAt() > now() - quota.window()).toList();
+        return running.getOrDefault(quota, List.of()).stream()
+                .filter(claims -> !quota.fromStart() || claims.startedAt() > now() - quota.window())
+                .toList();
     }
 
     private void read(List<Quota> quotas) {
@@ -71,18 +79,25 @@ final class Usage {
         for (Quota quota : quotas) {
             handlers.addAll(quota.members());
             if (quota.rate() != null) {
-                quota.members().forEach(member -> known.computeIfAbsent(Counted.of(quota, member), counted -> tallies.recall(counted, now())));
+                quota.members()
+                        .forEach(member -> known.computeIfAbsent(
+                                Counted.of(quota, member), counted -> tallies.recall(counted, now())));
             }
         }
         List<Span> spans = new ArrayList<>();
-        known.forEach((counted, entry) -> ranges(counted, entry).stream().filter(range -> !range.isEmpty()).map(counted::span).forEach(spans::add));
+        known.forEach((counted, entry) -> ranges(counted, entry).stream()
+                .filter(range -> !range.isEmpty())
+                .map(counted::span)
+                .forEach(spans::add));
 
         Reading reading = counts.read(handlers, spans);
 
         Map<Part, List<Running>> parts = new HashMap<>();
         for (Running claims : reading.running()) {
-            parts.computeIfAbsent(new Part(claims.handler(), null), part -> new ArrayList<>()).add(claims);
-            parts.computeIfAbsent(new Part(claims.handler(), claims.key()), part -> new ArrayList<>()).add(claims);
+            parts.computeIfAbsent(new Part(claims.handler(), null), part -> new ArrayList<>())
+                    .add(claims);
+            parts.computeIfAbsent(new Part(claims.handler(), claims.key()), part -> new ArrayList<>())
+                    .add(claims);
         }
         Map<Counted, Total> logged = logged(known, reading.totals().iterator(), parts);
         for (Quota quota : quotas) {
@@ -93,26 +108,40 @@ final class Usage {
                 total = total.plus(logged.getOrDefault(Counted.of(quota, member), Total.ZERO));
             }
             running.put(quota, claims);
-            gauges.put(quota, new Gauge(quota, now(), total.plus(sum(holding(quota))).amount(quota), (int) sum(claims).runs(), terms.pace(quota)));
+            gauges.put(
+                    quota,
+                    new Gauge(
+                            quota,
+                            now(),
+                            total.plus(sum(holding(quota))).amount(quota),
+                            (int) sum(claims).runs(),
+                            terms.pace(quota)));
         }
     }
 
     /** Returns each window's logged total, and remembers what has settled of it. */
-    private Map<Counted, Total> logged(Map<Counted, Tallies.Entry> known, Iterator<Total> totals, Map<Part, List<Running>> parts) {
+    private Map<Counted, Total> logged(
+            Map<Counted, Tallies.Entry> known, Iterator<Total> totals, Map<Part, List<Running>> parts) {
         Map<Counted, Total> logged = new HashMap<>();
         known.forEach((counted, entry) -> {
             long from = now() - counted.window();
-            List<Total> read = ranges(counted, entry).stream().map(range -> range.isEmpty() ? Total.ZERO : totals.next()).toList();
+            List<Total> read = ranges(counted, entry).stream()
+                    .map(range -> range.isEmpty() ? Total.ZERO : totals.next())
+                    .toList();
             long oldestClaim = parts.getOrDefault(new Part(counted.handler(), counted.key()), List.of()).stream()
-                    .mapToLong(Running::claimedAt).reduce(now(), Math::min);
+                    .mapToLong(Running::claimedAt)
+                    .reduce(now(), Math::min);
             Total window = entry.tally().window(from, read);
             logged.put(counted, window);
-            tallies.remember(counted, new Tallies.Entry(entry.tally().next(from, read, oldestClaim), entry.since()), window);
+            tallies.remember(
+                    counted, new Tallies.Entry(entry.tally().next(from, read, oldestClaim), entry.since()), window);
         });
         return logged;
     }
 
-    private List<Range> ranges(Counted counted, Tallies.Entry entry) { return entry.tally().ranges(now() - counted.window()); }
+    private List<Range> ranges(Counted counted, Tallies.Entry entry) {
+        return entry.tally().ranges(now() - counted.window());
+    }
 
     private static Total sum(List<Running> claims) {
         Total sum = Total.ZERO;

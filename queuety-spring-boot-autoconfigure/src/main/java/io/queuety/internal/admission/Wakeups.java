@@ -1,5 +1,4 @@
 package io.queuety.internal.admission;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Signals;
@@ -9,6 +8,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Tells workers that there may be work: this process's at once, and others' by a signal that is sent at most every few milliseconds. */
 public final class Wakeups implements AutoCloseable {
@@ -25,12 +25,23 @@ public final class Wakeups implements AutoCloseable {
         this.signals = signals;
         CustomizableThreadFactory threads = new CustomizableThreadFactory("queuety-signal-");
         threads.setDaemon(true);
-        this.sender = new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), threads, new ThreadPoolExecutor.DiscardPolicy());
+        this.sender = new ThreadPoolExecutor(
+                0,
+                1,
+                1,
+                TimeUnit.MINUTES,
+                new LinkedBlockingQueue<>(),
+                threads,
+                new ThreadPoolExecutor.DiscardPolicy());
     }
 
-    public void onWakeup(Runnable worker) { local = worker; }
+    public void onWakeup(Runnable worker) {
+        local = worker;
+    }
 
-    public void here() { local.run(); }
+    public void here() {
+        local.run();
+    }
 
     /** Call it after the commit: inside a transaction, NOTIFY would make commits wait for each other. */
     public void everywhere() {

@@ -31,13 +31,18 @@ public final class Payloads {
     /** Takes the host's modules, which know its types. */
     public Payloads(List<JacksonModule> modules) {
         JsonFactory factory = JsonFactory.builder()
-                .streamWriteConstraints(StreamWriteConstraints.builder().maxNestingDepth(Bounds.PAYLOAD_DEPTH).build()).build();
+                .streamWriteConstraints(StreamWriteConstraints.builder()
+                        .maxNestingDepth(Bounds.PAYLOAD_DEPTH)
+                        .build())
+                .build();
         this.mapper = JsonMapper.builder(factory)
                 .findAndAddModules()
                 .addModules(modules)
                 // An object without visible properties would be stored as {}, and its data lost.
                 .enable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
-                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .disable(
+                        DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
                 .build();
     }
@@ -49,12 +54,18 @@ public final class Payloads {
             mapper.writeValue(json, payload);
             return json.toByteArray();
         } catch (RuntimeException e) {
-            String subject = "The payload for the handler '" + handler + "', a " + (payload == null ? null : payload.getClass().getName()) + ", ";
+            String subject = "The payload for the handler '" + handler + "', a "
+                    + (payload == null ? null : payload.getClass().getName()) + ", ";
             if (json.overflowed) {
-                throw new IllegalArgumentException(subject + "is larger than the limit of 1 MiB of JSON. Store the data elsewhere, and dispatch its id.");
+                throw new IllegalArgumentException(subject
+                        + "is larger than the limit of 1 MiB of JSON. Store the data elsewhere, and dispatch its id.");
             }
-            throw new IllegalArgumentException(subject + "cannot be written as JSON: " + (e instanceof JacksonException jackson ? jackson.getOriginalMessage() : e)
-                    + ". Use a record or bean without cycles, nested at most " + Bounds.PAYLOAD_DEPTH + " deep.", e);
+            throw new IllegalArgumentException(
+                    subject + "cannot be written as JSON: "
+                            + (e instanceof JacksonException jackson ? jackson.getOriginalMessage() : e)
+                            + ". Use a record or bean without cycles, nested at most " + Bounds.PAYLOAD_DEPTH
+                            + " deep.",
+                    e);
         }
     }
 
@@ -64,13 +75,17 @@ public final class Payloads {
             return null;
         }
         try {
-            return readers.computeIfAbsent(type, known -> mapper.readerFor(mapper.constructType(known))).readValue(json);
+            return readers.computeIfAbsent(type, known -> mapper.readerFor(mapper.constructType(known)))
+                    .readValue(json);
         } catch (JacksonException e) {
             // Jackson's message, and a path through a map, hold parts of the payload.
-            String path = e.getPath().stream().map(step -> step.from() instanceof Map || step.getPropertyName() == null ? "*" : step.getPropertyName())
+            String path = e.getPath().stream()
+                    .map(step ->
+                            step.from() instanceof Map || step.getPropertyName() == null ? "*" : step.getPropertyName())
                     .collect(Collectors.joining("."));
-            throw new NonRetryableException("The payload cannot be read as " + type.getTypeName() + " (" + e.getClass().getSimpleName()
-                    + (path.isEmpty() ? "" : " at " + path) + "). Make the handler's type fit the job's JSON, and retry the job.");
+            throw new NonRetryableException("The payload cannot be read as " + type.getTypeName() + " ("
+                    + e.getClass().getSimpleName() + (path.isEmpty() ? "" : " at " + path)
+                    + "). Make the handler's type fit the job's JSON, and retry the job.");
         }
     }
 

@@ -35,7 +35,9 @@ public final class Telemetry {
         T with(@Nullable String trace);
     }
 
-    public List<JobListener> listeners() { return listeners.get(); }
+    public List<JobListener> listeners() {
+        return listeners.get();
+    }
 
     public <T> T dispatch(String handler, Traced<T> work) {
         if (registry.get().isNoop()) {
@@ -47,8 +49,11 @@ public final class Telemetry {
         return requireNonNull(Observation.createNotStarted("queuety.dispatch", () -> context, registry.get())
                 .contextualName(handler + " dispatch")
                 .lowCardinalityKeyValue("handler", handler)
-                .observe(() -> work.with(Optional.of(headers).filter(all -> !all.isEmpty()).map(ObjectNode::toString)
-                        .filter(text -> text.length() <= LONGEST_TRACE).orElse(null))));
+                .observe(() -> work.with(Optional.of(headers)
+                        .filter(all -> !all.isEmpty())
+                        .map(ObjectNode::toString)
+                        .filter(text -> text.length() <= LONGEST_TRACE)
+                        .orElse(null))));
     }
 
     /** Returns the started observation of a run, which continues its dispatch's trace. */
@@ -56,7 +61,8 @@ public final class Telemetry {
         if (registry.get().isNoop()) {
             return Observation.NOOP;
         }
-        ReceiverContext<JsonNode> context = new ReceiverContext<>((carrier, name) -> carrier.has(name) ? carrier.path(name).asString() : null);
+        ReceiverContext<JsonNode> context = new ReceiverContext<>(
+                (carrier, name) -> carrier.has(name) ? carrier.path(name).asString() : null);
         context.setCarrier(claim.trace() == null ? MAPPER.createObjectNode() : MAPPER.readTree(claim.trace()));
         return Observation.createNotStarted("queuety.run", () -> context, registry.get())
                 .contextualName(claim.handler() + " run")

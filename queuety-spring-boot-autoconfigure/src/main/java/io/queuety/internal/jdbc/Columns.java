@@ -11,16 +11,27 @@ record Columns<T>(List<T> rows) {
 
     /** A column that may be null. */
     interface Sparse<T, V> {
-        @Nullable V of(T row);
+        @Nullable
+        V of(T row);
     }
 
-    long[] longs(ToLongFunction<T> column) { return rows.stream().mapToLong(column).toArray(); }
+    long[] longs(ToLongFunction<T> column) {
+        return rows.stream().mapToLong(column).toArray();
+    }
 
-    int[] ints(ToIntFunction<T> column) { return rows.stream().mapToInt(column).toArray(); }
+    int[] ints(ToIntFunction<T> column) {
+        return rows.stream().mapToInt(column).toArray();
+    }
 
-    Boolean[] flags(Predicate<T> column) { return rows.stream().map(column::test).toArray(Boolean[]::new); }
+    Boolean[] flags(Predicate<T> column) {
+        return rows.stream().map(column::test).toArray(Boolean[]::new);
+    }
 
-    String[] texts(Sparse<T, String> column) { return rows.stream().map(column::of).toArray(String[]::new); }
+    String[] texts(Sparse<T, String> column) {
+        return rows.stream().map(column::of).toArray(String[]::new);
+    }
 
-    Long[] optionalLongs(Sparse<T, Long> column) { return rows.stream().map(column::of).toArray(Long[]::new); }
+    Long[] optionalLongs(Sparse<T, Long> column) {
+        return rows.stream().map(column::of).toArray(Long[]::new);
+    }
 }

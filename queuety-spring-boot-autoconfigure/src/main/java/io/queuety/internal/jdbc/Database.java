@@ -41,31 +41,47 @@ public final class Database {
     private final Duration lease;
     private final Transactions transactions;
     private final boolean needsTransactions;
+
     @SuppressWarnings("ThreadLocalUsage") // Two contexts in one JVM must not share a connection.
     private final ThreadLocal<@Nullable Session> current = new ThreadLocal<>();
+
     private volatile long clockAhead;
 
     public Database(DataSource dataSource, @Nullable String schema, Duration lease) {
         // Through that proxy, Queuety's own transactions would commit the caller's.
-        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy proxy ? requireNonNull(proxy.getTargetDataSource()) : dataSource;
+        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
         this.dialect = Dialect.of(this.dataSource);
         this.schema = schema;
         this.lease = lease;
         this.transactions = new Transactions(dialect, lease);
         this.needsTransactions = !dialect.innoDb()
-                && borrow(session -> session.connection().getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED);
+                && borrow(session ->
+                        session.connection().getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED);
     }
 
-    public DataSource dataSource() { return dataSource; }
+    public DataSource dataSource() {
+        return dataSource;
+    }
 
-    Dialect dialect() { return dialect; }
+    Dialect dialect() {
+        return dialect;
+    }
 
-    @Nullable String schema() { return schema; }
+    @Nullable
+    String schema() {
+        return schema;
+    }
 
-    void shiftClock(long ahead) { clockAhead = ahead; }
+    void shiftClock(long ahead) {
+        clockAhead = ahead;
+    }
 
     /** Runs statements that each commit by themselves, unless this thread is in one of Queuety's transactions. */
-    <T> T call(Work<T> work) { return needsTransactions ? transaction(work) : borrow(work); }
+    <T> T call(Work<T> work) {
+        return needsTransactions ? transaction(work) : borrow(work);
+    }
 
     void run(Action action) {
         call(session -> {
@@ -86,7 +102,8 @@ public final class Database {
 
     /** Runs statements in one transaction, apart from the caller's. */
     <T> T transaction(Work<T> work) {
-        return borrow(session -> session.connection().getAutoCommit() ? transactions.run(session, work) : work.on(session));
+        return borrow(
+                session -> session.connection().getAutoCommit() ? transactions.run(session, work) : work.on(session));
     }
 
     /** Runs statements in the caller's transaction, or else as {@link #transaction} or, unless atomic, as {@link #call}. */
@@ -106,8 +123,10 @@ public final class Database {
 
     /** Returns whether this thread is in a Spring transaction on Queuety's {@code DataSource} that has yet to end. */
     public boolean callerHasTransaction() {
-        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit again.
-        if (!TransactionSynchronizationManager.isSynchronizationActive() || !TransactionSynchronizationManager.isActualTransactionActive()
+        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit
+        // again.
+        if (!TransactionSynchronizationManager.isSynchronizationActive()
+                || !TransactionSynchronizationManager.isActualTransactionActive()
                 || !TransactionSynchronizationManager.hasResource(dataSource)) {
             return false;
         }
@@ -123,7 +142,9 @@ public final class Database {
     }
 
     /** Binds a connection to this thread until the result is closed. It must answer well within a lease. */
-    Undo reserve() throws SQLException { return bind(lease.dividedBy(3)); }
+    Undo reserve() throws SQLException {
+        return bind(lease.dividedBy(3));
+    }
 
     private <T> T borrow(Work<T> work) {
         try (Undo bound = current.get() == null ? bind(Collections.max(List.of(lease, LEAST_PATIENCE))) : () -> {}) {

@@ -25,9 +25,14 @@ public enum Dialect {
 
     static Dialect of(DataSource dataSource) {
         try {
-            return JdbcUtils.extractDatabaseMetaData(dataSource, data -> of(data.getDatabaseProductName(), data.getDatabaseProductVersion()));
+            return JdbcUtils.extractDatabaseMetaData(
+                    dataSource, data -> of(data.getDatabaseProductName(), data.getDatabaseProductVersion()));
         } catch (MetaDataAccessException e) {
-            throw new UnusableDatabaseException("Queuety cannot reach its database: " + e.getMostSpecificCause().getMessage(), "Check that it is up, and the DataSource's settings.", e);
+            throw new UnusableDatabaseException(
+                    "Queuety cannot reach its database: "
+                            + e.getMostSpecificCause().getMessage(),
+                    "Check that it is up, and the DataSource's settings.",
+                    e);
         }
     }
 
@@ -36,7 +41,11 @@ public enum Dialect {
             case "PostgreSQL" -> POSTGRESQL;
             case "MySQL", "MariaDB" -> version.contains("MariaDB") ? MARIADB : MYSQL;
             case "H2" -> H2;
-            default -> throw new UnusableDatabaseException("Queuety does not run on " + product + ".", "Give it a DataSource for PostgreSQL, MySQL, MariaDB or H2, marked @QueuetyDataSource if there are several.", null);
+            default ->
+                throw new UnusableDatabaseException(
+                        "Queuety does not run on " + product + ".",
+                        "Give it a DataSource for PostgreSQL, MySQL, MariaDB or H2, marked @QueuetyDataSource if there are several.",
+                        null);
         };
     }
 
@@ -44,10 +53,14 @@ public enum Dialect {
         if (clock == null) {
             return Long.toString(Micros.of(Instant.now()) + ahead);
         }
-        return ahead == 0 ? clock : "(" + clock + " + " + ahead + ")";
+        return ahead == 0 ? clock : "(SELECT " + clock + " + " + ahead + ")";
     }
 
-    String quoted(String identifier) { return quote + identifier + quote; }
+    String quoted(String identifier) {
+        return quote + identifier + quote;
+    }
 
-    boolean innoDb() { return this == MYSQL || this == MARIADB; }
+    boolean innoDb() {
+        return this == MYSQL || this == MARIADB;
+    }
 }

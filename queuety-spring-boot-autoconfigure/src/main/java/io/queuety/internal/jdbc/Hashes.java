@@ -17,19 +17,30 @@ final class Hashes {
 
     static long lane(NewJob job) {
         Limit limit = job.limit();
-        return number(job.handler(), job.queue(), Integer.toString(job.priority().ordinal()),
-                limit == null ? "" : limit.max() + "/" + Micros.of(limit.window()), job.key().isEmpty() ? "" : "keyed");
+        return number(
+                job.handler(),
+                job.queue(),
+                Integer.toString(job.priority().ordinal()),
+                limit == null ? "" : limit.max() + "/" + Micros.of(limit.window()),
+                job.key().isEmpty() ? "" : "keyed");
     }
 
-    static @Nullable Long key(String handler, String key) { return key.isEmpty() ? null : number(handler, key); }
+    static @Nullable Long key(String handler, String key) {
+        return key.isEmpty() ? null : number(handler, key);
+    }
 
-    static String fingerprint(String handler, String uniqueId) { return HexFormat.of().formatHex(sha256(handler, uniqueId)); }
+    static String fingerprint(String handler, String uniqueId) {
+        return HexFormat.of().formatHex(sha256(handler, uniqueId));
+    }
 
-    private static long number(String... parts) { return ByteBuffer.wrap(sha256(parts)).getLong() & Long.MAX_VALUE; }
+    private static long number(String... parts) {
+        return ByteBuffer.wrap(sha256(parts)).getLong() & Long.MAX_VALUE;
+    }
 
     private static byte[] sha256(String... parts) {
         try {
-            return MessageDigest.getInstance("SHA-256").digest(String.join("\0", parts).getBytes(StandardCharsets.UTF_8));
+            return MessageDigest.getInstance("SHA-256")
+                    .digest(String.join("\0", parts).getBytes(StandardCharsets.UTF_8));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -58,7 +58,9 @@ class JdbcBacklog implements Backlog {
 
     final Database database;
 
-    JdbcBacklog(Database database) { this.database = database; }
+    JdbcBacklog(Database database) {
+        this.database = database;
+    }
 
     @Override
     public Poll poll() {
@@ -94,9 +96,10 @@ class JdbcBacklog implements Backlog {
         return database.call(session -> {
             List<List<Candidate>> first = new ArrayList<>();
             for (Part part : parts) {
-                first.add(part.key().isEmpty()
-                        ? session.query(FIRST_OF_LANE, Rows::candidate, part.lane(), now, most)
-                        : session.query(FIRST_OF_KEY, Rows::candidate, part.lane(), part.key(), now, most));
+                first.add(
+                        part.key().isEmpty()
+                                ? session.query(FIRST_OF_LANE, Rows::candidate, part.lane(), now, most)
+                                : session.query(FIRST_OF_KEY, Rows::candidate, part.lane(), part.key(), now, most));
             }
             return first;
         });
@@ -105,15 +108,32 @@ class JdbcBacklog implements Backlog {
     @Override
     public Total ahead(Job job, Collection<Long> lanes, @Nullable String key, long now) {
         long runAt = Micros.of(job.runAt());
-        return database.call(session -> session.query(AHEAD, (row, index) -> Rows.total(row, 1), lanes, Math.max(now, runAt),
-                job.priority().ordinal(), runAt, runAt, job.id(), key == null, key == null ? "" : key)).get(0);
+        return database.call(session -> session.query(
+                        AHEAD,
+                        (row, index) -> Rows.total(row, 1),
+                        lanes,
+                        Math.max(now, runAt),
+                        job.priority().ordinal(),
+                        runAt,
+                        runAt,
+                        job.id(),
+                        key == null,
+                        key == null ? "" : key))
+                .get(0);
     }
 
     static LaneHead laneHead(ResultSet row, int index) throws SQLException {
-        Lane lane = new Lane(row.getLong(4), row.getString(5), row.getString(6), Rows.priority(row.getInt(7)),
-                Rows.limit(row.getLong(8), row.getLong(9)), !row.getString(10).isEmpty());
+        Lane lane = new Lane(
+                row.getLong(4),
+                row.getString(5),
+                row.getString(6),
+                Rows.priority(row.getInt(7)),
+                Rows.limit(row.getLong(8), row.getLong(9)),
+                !row.getString(10).isEmpty());
         return new LaneHead(lane, Rows.candidate(row, index));
     }
 
-    static KeyHead keyHead(ResultSet row, int index) throws SQLException { return new KeyHead(row.getString(4), Rows.candidate(row, index)); }
+    static KeyHead keyHead(ResultSet row, int index) throws SQLException {
+        return new KeyHead(row.getString(4), Rows.candidate(row, index));
+    }
 }

@@ -52,11 +52,13 @@ class JdbcClaims implements Claims {
             WHERE id = ? AND worker_id IS NULL AND finished_at IS NULL
             """;
 
-    private static final String POSTPONE = "UPDATE queuety_jobs SET run_at = ? WHERE id = ? AND worker_id IS NULL AND finished_at IS NULL";
+    private static final String POSTPONE =
+            "UPDATE queuety_jobs SET run_at = ? WHERE id = ? AND worker_id IS NULL AND finished_at IS NULL";
 
     private static final String SAVE_TURN = "UPDATE queuety_limits SET turn = ? WHERE name = ?";
 
-    private static final String SAVE_PACE = "UPDATE queuety_keys SET paced_at = ?, paced_amount = ? WHERE name = ? AND job_key = ?";
+    private static final String SAVE_PACE =
+            "UPDATE queuety_keys SET paced_at = ?, paced_amount = ? WHERE name = ? AND job_key = ?";
 
     private static final String KEEP_LOG = """
             UPDATE queuety_limits SET longest_window = ?, revision = revision + 1 WHERE name = ? AND longest_window < ?
@@ -64,7 +66,9 @@ class JdbcClaims implements Claims {
 
     final Database database;
 
-    JdbcClaims(Database database) { this.database = database; }
+    JdbcClaims(Database database) {
+        this.database = database;
+    }
 
     @Override
     public List<Claim> claimNext(Map<Long, Integer> jobsByLane, Claimant claimant) {
@@ -89,11 +93,14 @@ class JdbcClaims implements Claims {
 
     @Override
     public void reject(long id, String error) {
-        database.transaction(session -> session.update(REJECT, error, id) == 0 ? 0 : JdbcJobTable.releaseWaitingUniques(session, List.of(id)));
+        database.transaction(session ->
+                session.update(REJECT, error, id) == 0 ? 0 : JdbcJobTable.releaseWaitingUniques(session, List.of(id)));
     }
 
     @Override
-    public void postpone(long id, long runAt) { database.call(session -> session.update(POSTPONE, runAt, id)); }
+    public void postpone(long id, long runAt) {
+        database.call(session -> session.update(POSTPONE, runAt, id));
+    }
 
     List<Map.Entry<String, Long>> lock(Session session, SortedSet<String> names, boolean wait) throws SQLException {
         return session.query(LOCK_LIMITS + (wait ? "" : "SKIP LOCKED"), JdbcClaims::turn, names);
@@ -111,9 +118,13 @@ class JdbcClaims implements Claims {
         }
     }
 
-    static Map.Entry<String, Long> turn(ResultSet row, int index) throws SQLException { return Map.entry(row.getString(1), row.getLong(2)); }
+    static Map.Entry<String, Long> turn(ResultSet row, int index) throws SQLException {
+        return Map.entry(row.getString(1), row.getLong(2));
+    }
 
-    static String paceKey(Gauge gauge) { return Objects.requireNonNullElse(gauge.quota().key(), ""); }
+    static String paceKey(Gauge gauge) {
+        return Objects.requireNonNullElse(gauge.quota().key(), "");
+    }
 
     private static List<Claim> claimLocked(Session session, List<Long> ids, Claimant claimant) throws SQLException {
         if (ids.isEmpty()) {
@@ -134,10 +145,14 @@ class JdbcClaims implements Claims {
         }
 
         @Override
-        public Map<String, Long> turns() { return turns; }
+        public Map<String, Long> turns() {
+            return turns;
+        }
 
         @Override
-        public Stamp stamp() { return stamp; }
+        public Stamp stamp() {
+            return stamp;
+        }
 
         @Override
         public List<Claim> claim(List<Long> ids, Claimant claimant) {
@@ -147,8 +162,11 @@ class JdbcClaims implements Claims {
         @Override
         public Claim permit(String name, String key, long cost, Claimant claimant) {
             long now = claimant.now();
-            return database.call(session -> session.query(READ, Rows::claim,
-                    session.insertForId(INSERT_PERMIT, name, key, cost, now, now, now, claimant.lease()))).get(0);
+            return database.call(session -> session.query(
+                            READ,
+                            Rows::claim,
+                            session.insertForId(INSERT_PERMIT, name, key, cost, now, now, now, claimant.lease())))
+                    .get(0);
         }
 
         @Override
@@ -164,6 +182,8 @@ class JdbcClaims implements Claims {
         }
 
         @Override
-        public void keepLog(String handler, long window) { database.call(session -> session.update(KEEP_LOG, window, handler, window)); }
+        public void keepLog(String handler, long window) {
+            database.call(session -> session.update(KEEP_LOG, window, handler, window));
+        }
     }
 }

@@ -24,7 +24,9 @@ class JdbcCounts implements Counts {
 
     final Database database;
 
-    JdbcCounts(Database database) { this.database = database; }
+    JdbcCounts(Database database) {
+        this.database = database;
+    }
 
     @Override
     public Reading read(Collection<String> handlers, List<Span> spans) {
@@ -33,11 +35,15 @@ class JdbcCounts implements Counts {
         for (int i = 0; i < spans.size(); i++) {
             sql.append(TOTAL.formatted(i, rowsOf(spans.get(i), args)));
         }
-        return reading(spans.size(), database.call(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
+        return reading(
+                spans.size(),
+                database.call(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
     }
 
     @Override
-    public int widestReading() { return 120; }
+    public int widestReading() {
+        return 120;
+    }
 
     @Override
     public List<List<Moment>> moments(List<Span> spans, int most) {
@@ -59,7 +65,12 @@ class JdbcCounts implements Counts {
     static Counted line(ResultSet row, int index) throws SQLException {
         Total total = Rows.total(row, 2);
         int span = row.getInt(1);
-        return new Counted(span, total, span >= 0 ? null : new Running(row.getString(4), row.getString(5), Rows.orNever(row, 6), row.getLong(7), total));
+        return new Counted(
+                span,
+                total,
+                span >= 0
+                        ? null
+                        : new Running(row.getString(4), row.getString(5), Rows.orNever(row, 6), row.getLong(7), total));
     }
 
     static Reading reading(int spans, List<Counted> rows) {
@@ -75,21 +86,33 @@ class JdbcCounts implements Counts {
         return new Reading(running, totals);
     }
 
-    static Moment moment(ResultSet row, int index) throws SQLException { return new Moment(row.getLong(1), Rows.total(row, 2)); }
+    static Moment moment(ResultSet row, int index) throws SQLException {
+        return new Moment(row.getLong(1), Rows.total(row, 2));
+    }
 
-    static @Nullable Long keyHash(Span span) { return span.key() == null ? null : Hashes.key(span.handler(), span.key()); }
+    static @Nullable Long keyHash(Span span) {
+        return span.key() == null ? null : Hashes.key(span.handler(), span.key());
+    }
 
-    private static String instant(Span span) { return span.fromStart() ? "under_way_at" : "finished_at"; }
+    private static String instant(Span span) {
+        return span.fromStart() ? "under_way_at" : "finished_at";
+    }
 
     /** Returns the clauses that select a span's rows, and adds their arguments. */
     private static String rowsOf(Span span, List<Object> args) {
         Long keyHash = keyHash(span);
-        Collections.addAll(args, keyHash == null ? span.handler() : keyHash, span.range().after(), span.range().until());
+        Collections.addAll(
+                args,
+                keyHash == null ? span.handler() : keyHash,
+                span.range().after(),
+                span.range().until());
         if (span.key() != null) {
             args.add(span.key());
         }
-        return "FROM queuety_logs /*! FORCE INDEX (queuety_logs_" + (keyHash == null ? "" : "key_") + (span.fromStart() ? "under_way" : "finished") + ") */"
-                + " WHERE " + (keyHash == null ? "handler" : "key_hash") + " = ? AND " + instant(span) + " > ? AND " + instant(span) + " <= ?"
+        return "FROM queuety_logs /*! FORCE INDEX (queuety_logs_" + (keyHash == null ? "" : "key_")
+                + (span.fromStart() ? "under_way" : "finished") + ") */"
+                + " WHERE " + (keyHash == null ? "handler" : "key_hash") + " = ? AND " + instant(span) + " > ? AND "
+                + instant(span) + " <= ?"
                 + (span.key() == null ? "" : " AND job_key = ?")
                 + (span.countFailures() ? "" : " AND outcome NOT IN ('FAILED', 'DEFERRED')");
     }

@@ -33,11 +33,15 @@ class JdbcDispatches implements Dispatches {
         if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
             return database.joining(true, session -> uniques.store(session, jobs, fresh -> insertAll(session, fresh)));
         }
-        return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream().map(id -> new Stored(id, true)).toList();
+        return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
+                .map(id -> new Stored(id, true))
+                .toList();
     }
 
     @Override
-    public boolean joinsTransaction() { return database.callerHasTransaction(); }
+    public boolean joinsTransaction() {
+        return database.callerHasTransaction();
+    }
 
     @Override
     public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
@@ -51,13 +55,17 @@ class JdbcDispatches implements Dispatches {
     }
 
     @Override
-    public void releaseUnique(long id) { database.transaction(session -> Uniques.release(session, List.of(id))); }
+    public void releaseUnique(long id) {
+        database.transaction(session -> Uniques.release(session, List.of(id)));
+    }
 
     private List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
         List<Long> ids = new ArrayList<>(jobs.size());
         while (ids.size() < jobs.size()) {
             int end = ids.size();
-            for (int chars = 0; end < jobs.size() && end - ids.size() < ROWS_A_STATEMENT && chars < CHARS_A_STATEMENT; end++) {
+            for (int chars = 0;
+                    end < jobs.size() && end - ids.size() < ROWS_A_STATEMENT && chars < CHARS_A_STATEMENT;
+                    end++) {
                 chars += jobs.get(end).payload().length();
             }
             ids.addAll(insert(session, jobs.subList(ids.size(), end)));
@@ -67,13 +75,28 @@ class JdbcDispatches implements Dispatches {
 
     /** Inserts a chunk of jobs, and returns their ids in order. */
     List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
-        return session.insertForIds(INSERT + "VALUES (?, COALESCE(?, {now} + ?), {now})",
-                jobs.stream().map(job -> new Object[] {columns(job), job.runAt(), job.delay()}).toList());
+        return session.insertForIds(
+                INSERT + "VALUES (?, COALESCE(?, {now} + ?), {now})",
+                jobs.stream()
+                        .map(job -> new Object[] {columns(job), job.runAt(), job.delay()})
+                        .toList());
     }
 
     /** Returns the values of {@link #INSERT}, up to the times. */
     static List<@Nullable Object> columns(NewJob job) {
-        return Arrays.asList(Hashes.lane(job), job.handler(), job.queue(), job.priority().ordinal(), job.key(), job.cost(), Rows.max(job.limit()),
-                Rows.window(job.limit()), job.maxAttempts(), job.tag(), job.uniqueWhileWaiting(), job.trace(), job.payload());
+        return Arrays.asList(
+                Hashes.lane(job),
+                job.handler(),
+                job.queue(),
+                job.priority().ordinal(),
+                job.key(),
+                job.cost(),
+                Rows.max(job.limit()),
+                Rows.window(job.limit()),
+                job.maxAttempts(),
+                job.tag(),
+                job.uniqueWhileWaiting(),
+                job.trace(),
+                job.payload());
     }
 }

@@ -1,5 +1,4 @@
 package io.queuety.internal.jdbc;
-import java.util.function.LongUnaryOperator;
 
 import io.queuety.JobStatus;
 import io.queuety.Outcome;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 
 class JdbcEndings implements Endings {
 
@@ -47,9 +47,11 @@ class JdbcEndings implements Endings {
             WHERE id = ? AND claims = ? AND worker_id IS NOT NULL
             """;
 
-    private static final String STAKE = "UPDATE queuety_jobs SET prefetched = ? WHERE id = ? AND claims = ? AND worker_id IS NOT NULL";
+    private static final String STAKE =
+            "UPDATE queuety_jobs SET prefetched = ? WHERE id = ? AND claims = ? AND worker_id IS NOT NULL";
 
-    private static final String CLAIMS_OF = "SELECT " + Rows.CLAIM + "FROM queuety_jobs j WHERE status = 'PROCESSING' AND worker_id = ?";
+    private static final String CLAIMS_OF =
+            "SELECT " + Rows.CLAIM + "FROM queuety_jobs j WHERE status = 'PROCESSING' AND worker_id = ?";
 
     private static final String ORPHANS = """
             SELECT id FROM queuety_jobs j
@@ -66,19 +68,30 @@ class JdbcEndings implements Endings {
 
     final Database database;
 
-    JdbcEndings(Database database) { this.database = database; }
+    JdbcEndings(Database database) {
+        this.database = database;
+    }
 
     @Override
-    public void end(List<Ending> endings) { database.transaction(session -> end(session, endings)); }
+    public void end(List<Ending> endings) {
+        database.transaction(session -> end(session, endings));
+    }
 
     @Override
-    public boolean endJoining(Ending ending) { return database.joining(true, session -> end(session, List.of(ending))) == 1; }
+    public boolean endJoining(Ending ending) {
+        return database.joining(true, session -> end(session, List.of(ending))) == 1;
+    }
 
     @Override
     public void report(List<Progress> progress) {
         database.transaction(session -> {
             for (Progress run : progress) {
-                session.update(REPORT, age(run.underWay(), System.nanoTime()), run.cost(), run.claim().id(), run.claim().token());
+                session.update(
+                        REPORT,
+                        age(run.underWay(), System.nanoTime()),
+                        run.cost(),
+                        run.claim().id(),
+                        run.claim().token());
             }
             return progress.size();
         });
@@ -90,26 +103,40 @@ class JdbcEndings implements Endings {
     }
 
     @Override
-    public List<Claim> claimsOf(long lease) { return database.call(session -> session.query(CLAIMS_OF, Rows::claim, lease)); }
+    public List<Claim> claimsOf(long lease) {
+        return database.call(session -> session.query(CLAIMS_OF, Rows::claim, lease));
+    }
 
     @Override
     public int endOrphans(Function<Claim, Ending> verdict) {
         List<Long> ids = database.call(session -> session.longs(ORPHANS));
-        return ids.isEmpty() ? 0 : database.transaction(session -> {
-            List<Claim> claims = session.query(LOCK_ORPHANS, Rows::claim, ids);
-            // Read again after the locks: another process may have rescued a job, and a live worker claimed it.
-            Set<Long> live = Set.copyOf(session.longs("SELECT id FROM queuety_workers"));
-            return end(session, claims.stream().filter(claim -> !live.contains(claim.lease())).map(verdict).toList());
-        });
+        return ids.isEmpty()
+                ? 0
+                : database.transaction(session -> {
+                    List<Claim> claims = session.query(LOCK_ORPHANS, Rows::claim, ids);
+                    // Read again after the locks: another process may have rescued a job, and a live worker claimed it.
+                    Set<Long> live = Set.copyOf(session.longs("SELECT id FROM queuety_workers"));
+                    return end(
+                            session,
+                            claims.stream()
+                                    .filter(claim -> !live.contains(claim.lease()))
+                                    .map(verdict)
+                                    .toList());
+                });
     }
 
     /** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
-    static long age(long nanos, long now) { return Math.max(0, (now - nanos) / 1_000); }
+    static long age(long nanos, long now) {
+        return Math.max(0, (now - nanos) / 1_000);
+    }
 
     private static int end(Session session, List<Ending> endings) throws SQLException {
         Map<Token, Long> startsOfHeld = new HashMap<>();
-        session.query(LOCK_CLAIMED, (row, index) -> Map.entry(new Token(row.getLong(1), row.getInt(2)), Rows.orNever(row, 3)),
-                endings.stream().map(ending -> ending.claim().id()).toList()).forEach(row -> startsOfHeld.put(row.getKey(), row.getValue()));
+        session.query(
+                        LOCK_CLAIMED,
+                        (row, index) -> Map.entry(new Token(row.getLong(1), row.getInt(2)), Rows.orNever(row, 3)),
+                        endings.stream().map(ending -> ending.claim().id()).toList())
+                .forEach(row -> startsOfHeld.put(row.getKey(), row.getValue()));
         // In this order, so that the time in between makes a run look later, never earlier.
         long nanos = System.nanoTime();
         long now = session.now();
@@ -131,9 +158,19 @@ class JdbcEndings implements Endings {
             Ran run = ending.run();
             if (run != null) {
                 LongUnaryOperator dated = instant -> Math.max(claim.claimedAt(), now - age(instant, nanos));
-                log.add(Arrays.asList(claim.id(), claim.token(), claim.attempt(), claim.handler(), claim.key(), Hashes.key(claim.handler(), claim.key()),
-                        run.outcome().name(), run.cost(), run.error(), dated.applyAsLong(run.started()),
-                        reportedStart != Micros.NEVER ? reportedStart : dated.applyAsLong(run.underWay()), dated.applyAsLong(run.finished())));
+                log.add(Arrays.asList(
+                        claim.id(),
+                        claim.token(),
+                        claim.attempt(),
+                        claim.handler(),
+                        claim.key(),
+                        Hashes.key(claim.handler(), claim.key()),
+                        run.outcome().name(),
+                        run.cost(),
+                        run.error(),
+                        dated.applyAsLong(run.started()),
+                        reportedStart != Micros.NEVER ? reportedStart : dated.applyAsLong(run.underWay()),
+                        dated.applyAsLong(run.finished())));
             }
         }
         if (!completed.isEmpty()) {
@@ -145,8 +182,14 @@ class JdbcEndings implements Endings {
 
     private static void update(Session session, Ending ending, long now) throws SQLException {
         Ran run = ending.run();
-        session.update(END, ending.status().name(), ending.usesAttempt() ? 0 : 1, run != null && run.outcome() == Outcome.DEFERRED ? 1 : 0,
-                ending.delay() == Ending.KEEP_DUE ? ending.claim().runAt() : now + ending.delay(), ending.status() == JobStatus.PENDING ? null : now,
-                run == null ? null : run.error(), ending.claim().id());
+        session.update(
+                END,
+                ending.status().name(),
+                ending.usesAttempt() ? 0 : 1,
+                run != null && run.outcome() == Outcome.DEFERRED ? 1 : 0,
+                ending.delay() == Ending.KEEP_DUE ? ending.claim().runAt() : now + ending.delay(),
+                ending.status() == JobStatus.PENDING ? null : now,
+                run == null ? null : run.error(),
+                ending.claim().id());
     }
 }

@@ -15,15 +15,18 @@ final class JdbcHousekeeping implements Housekeeping {
             SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at < ? FOR UPDATE SKIP LOCKED
             """;
 
-    private static final String DELETE_JOBS = "DELETE /*! j */ FROM queuety_jobs /*! j FORCE INDEX (PRIMARY) */ WHERE id IN (?)";
+    private static final String DELETE_JOBS =
+            "DELETE /*! j */ FROM queuety_jobs /*! j FORCE INDEX (PRIMARY) */ WHERE id IN (?)";
 
     private static final String DELETE_LOG = """
             DELETE /*! l */ FROM queuety_logs /*! l FORCE INDEX (queuety_logs_finished) */ WHERE handler = ? AND finished_at <= ?
             """;
 
-    private static final String NAMES_WITH_IDLE_KEYS = "SELECT DISTINCT name FROM queuety_keys WHERE plan_max = 0 AND paused_until < ?";
+    private static final String NAMES_WITH_IDLE_KEYS =
+            "SELECT DISTINCT name FROM queuety_keys WHERE plan_max = 0 AND paused_until < ?";
 
-    private static final String DELETE_IDLE_KEYS = "DELETE FROM queuety_keys WHERE name = ? AND plan_max = 0 AND paused_until < ? AND paced_at < ?";
+    private static final String DELETE_IDLE_KEYS =
+            "DELETE FROM queuety_keys WHERE name = ? AND plan_max = 0 AND paused_until < ? AND paced_at < ?";
 
     private static final String CLEAR_LIMITS = """
             UPDATE queuety_limits
@@ -33,20 +36,26 @@ final class JdbcHousekeeping implements Housekeeping {
 
     private final Database database;
 
-    JdbcHousekeeping(Database database) { this.database = database; }
+    JdbcHousekeeping(Database database) {
+        this.database = database;
+    }
 
     @Override
     public int deleteJobs(long finishedBefore) {
         List<Long> old = database.call(session -> session.longs(OLD_JOBS, finishedBefore));
-        return old.isEmpty() ? 0 : database.transaction(session -> {
-            List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finishedBefore);
-            Uniques.release(session, ids);
-            return session.update(DELETE_JOBS, ids);
-        });
+        return old.isEmpty()
+                ? 0
+                : database.transaction(session -> {
+                    List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finishedBefore);
+                    Uniques.release(session, ids);
+                    return session.update(DELETE_JOBS, ids);
+                });
     }
 
     @Override
-    public int deleteLog(String handler, long finishedUntil) { return database.transaction(session -> session.update(DELETE_LOG, handler, finishedUntil)); }
+    public int deleteLog(String handler, long finishedUntil) {
+        return database.transaction(session -> session.update(DELETE_LOG, handler, finishedUntil));
+    }
 
     @Override
     public List<String> namesWithIdleKeys(long now) {
@@ -73,5 +82,7 @@ final class JdbcHousekeeping implements Housekeeping {
     }
 
     @Override
-    public void shiftClock(long ahead) { database.shiftClock(ahead); }
+    public void shiftClock(long ahead) {
+        database.shiftClock(ahead);
+    }
 }

@@ -52,7 +52,9 @@ final class JdbcJobTable implements JobTable {
 
     private final Database database;
 
-    JdbcJobTable(Database database) { this.database = database; }
+    JdbcJobTable(Database database) {
+        this.database = database;
+    }
 
     static int releaseWaitingUniques(Session session, List<Long> ids) throws SQLException {
         List<Long> unique = session.longs("SELECT id FROM queuety_jobs WHERE id IN (?) AND is_unique", ids);
@@ -63,12 +65,19 @@ final class JdbcJobTable implements JobTable {
     public List<Job> search(JobQuery query, long offset, int most) {
         return database.joining(false, session -> {
             JobFilter filter = JobFilter.of(query, session);
-            List<Job> jobs = session.query(SEARCH.formatted(filter.sql(), most, offset), JdbcJobTable::job, filter.args().toArray());
+            List<Job> jobs = session.query(
+                    SEARCH.formatted(filter.sql(), most, offset),
+                    JdbcJobTable::job,
+                    filter.args().toArray());
             if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) {
                 return jobs;
             }
             Map<String, String> queues = JobFilter.handlersQueues(session);
-            return jobs.stream().map(job -> job.queue().isEmpty() ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE)) : job).toList();
+            return jobs.stream()
+                    .map(job -> job.queue().isEmpty()
+                            ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE))
+                            : job)
+                    .toList();
         });
     }
 
@@ -76,20 +85,38 @@ final class JdbcJobTable implements JobTable {
     public long count(JobQuery query) {
         return database.joining(false, session -> {
             JobFilter filter = JobFilter.of(query, session);
-            return session.longs("SELECT COUNT(*) FROM queuety_jobs WHERE " + filter.sql(), filter.args().toArray()).get(0);
+            return session.longs(
+                            "SELECT COUNT(*) FROM queuety_jobs WHERE " + filter.sql(),
+                            filter.args().toArray())
+                    .get(0);
         });
     }
 
     @Override
     public Optional<String> payload(long id) {
-        return database.joining(false, session -> session.query("SELECT payload FROM queuety_jobs WHERE id = ? AND NOT permit",
-                (row, index) -> row.getString(1), id)).stream().findFirst();
+        return database
+                .joining(
+                        false,
+                        session -> session.query(
+                                "SELECT payload FROM queuety_jobs WHERE id = ? AND NOT permit",
+                                (row, index) -> row.getString(1),
+                                id))
+                .stream()
+                .findFirst();
     }
 
     @Override
     public Optional<Limit> carriedLimit(long id) {
-        return database.joining(false, session -> session.query("SELECT limit_max, limit_window FROM queuety_jobs WHERE id = ?",
-                (row, index) -> Optional.ofNullable(Rows.limit(row.getLong(1), row.getLong(2))), id)).stream().flatMap(Optional::stream).findFirst();
+        return database
+                .joining(
+                        false,
+                        session -> session.query(
+                                "SELECT limit_max, limit_window FROM queuety_jobs WHERE id = ?",
+                                (row, index) -> Optional.ofNullable(Rows.limit(row.getLong(1), row.getLong(2))),
+                                id))
+                .stream()
+                .flatMap(Optional::stream)
+                .findFirst();
     }
 
     @Override
@@ -100,7 +127,9 @@ final class JdbcJobTable implements JobTable {
     }
 
     @Override
-    public long retry(JobQuery query, Set<JobStatus> from) { return inBatches(query, from, (session, ids) -> session.update(RETRY, ids)); }
+    public long retry(JobQuery query, Set<JobStatus> from) {
+        return inBatches(query, from, (session, ids) -> session.update(RETRY, ids));
+    }
 
     @Override
     public long cancel(JobQuery query) {
@@ -112,15 +141,29 @@ final class JdbcJobTable implements JobTable {
 
     /** Goes up by id, so that a retried job which fails again at once is not met twice. */
     private long inBatches(JobQuery query, Set<JobStatus> from, Change change) {
-        String statuses = from.stream().map(status -> "'" + status.name() + "'").collect(Collectors.joining(", ", "status IN (", ")"));
+        String statuses = from.stream()
+                .map(status -> "'" + status.name() + "'")
+                .collect(Collectors.joining(", ", "status IN (", ")"));
         JobFilter matching = database.call(session -> JobFilter.of(query, session)
-                .with(statuses).with("id <= ?", session.longs("SELECT MAX(id) FROM queuety_jobs").get(0)));
+                .with(statuses)
+                .with(
+                        "id <= ?",
+                        session.longs("SELECT MAX(id) FROM queuety_jobs").get(0)));
         long changed = 0;
-        for (List<Long> batch = batchAfter(matching, 0); !batch.isEmpty(); batch = batchAfter(matching, batch.get(batch.size() - 1))) {
+        for (List<Long> batch = batchAfter(matching, 0);
+                !batch.isEmpty();
+                batch = batchAfter(matching, batch.get(batch.size() - 1))) {
             List<Long> found = batch;
             changed += database.transaction(session -> {
-                List<Long> ids = session.query(LOCK_BATCH, (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))), found)
-                        .stream().filter(row -> from.contains(row.getValue())).map(Map.Entry::getKey).toList();
+                List<Long> ids = session
+                        .query(
+                                LOCK_BATCH,
+                                (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))),
+                                found)
+                        .stream()
+                        .filter(row -> from.contains(row.getValue()))
+                        .map(Map.Entry::getKey)
+                        .toList();
                 if (!ids.isEmpty()) {
                     change.apply(session, ids);
                 }
@@ -132,22 +175,53 @@ final class JdbcJobTable implements JobTable {
 
     private List<Long> batchAfter(JobFilter matching, long id) {
         JobFilter rest = matching.with("id > ?", id);
-        return database.call(session -> session.longs(NEXT_BATCH.formatted(rest.sql()), rest.args().toArray()));
+        return database.call(session ->
+                session.longs(NEXT_BATCH.formatted(rest.sql()), rest.args().toArray()));
     }
 
     private static Job job(ResultSet row, int index) throws SQLException {
-        return new Job(row.getLong(1), row.getString(2), row.getString(3), JobStatus.valueOf(row.getString(4)), Rows.priority(row.getInt(5)), row.getInt(6),
-                Optional.of(row.getString(7)).filter(key -> !key.isEmpty()), row.getLong(8), Optional.ofNullable(row.getString(9)),
-                Micros.instant(row.getLong(10)), Micros.instant(row.getLong(11)), Micros.known(Rows.orNever(row, 12)), Optional.ofNullable(row.getString(13)));
+        return new Job(
+                row.getLong(1),
+                row.getString(2),
+                row.getString(3),
+                JobStatus.valueOf(row.getString(4)),
+                Rows.priority(row.getInt(5)),
+                row.getInt(6),
+                Optional.of(row.getString(7)).filter(key -> !key.isEmpty()),
+                row.getLong(8),
+                Optional.ofNullable(row.getString(9)),
+                Micros.instant(row.getLong(10)),
+                Micros.instant(row.getLong(11)),
+                Micros.known(Rows.orNever(row, 12)),
+                Optional.ofNullable(row.getString(13)));
     }
 
     private static Job inQueue(Job job, String queue) {
-        return new Job(job.id(), job.handler(), queue, job.status(), job.priority(), job.attempts(), job.key(), job.cost(), job.tag(), job.createdAt(),
-                job.runAt(), job.finishedAt(), job.error());
+        return new Job(
+                job.id(),
+                job.handler(),
+                queue,
+                job.status(),
+                job.priority(),
+                job.attempts(),
+                job.key(),
+                job.cost(),
+                job.tag(),
+                job.createdAt(),
+                job.runAt(),
+                job.finishedAt(),
+                job.error());
     }
 
     private static LogEntry logEntry(ResultSet row, int index) throws SQLException {
-        return new LogEntry(row.getLong(1), row.getString(2), row.getInt(3), Outcome.valueOf(row.getString(4)), Micros.instant(row.getLong(5)),
-                Micros.instant(row.getLong(6)), row.getLong(7), Optional.ofNullable(row.getString(8)));
+        return new LogEntry(
+                row.getLong(1),
+                row.getString(2),
+                row.getInt(3),
+                Outcome.valueOf(row.getString(4)),
+                Micros.instant(row.getLong(5)),
+                Micros.instant(row.getLong(6)),
+                row.getLong(7),
+                Optional.ofNullable(row.getString(8)));
     }
 }

@@ -5,7 +5,8 @@ import java.util.List;
 
 final class JdbcLeases implements Leases {
 
-    private static final String TAKE = "INSERT INTO queuety_workers (started_at, expires_at, description) VALUES (?, {now} + ?, ?)";
+    private static final String TAKE =
+            "INSERT INTO queuety_workers (started_at, expires_at, description) VALUES (?, {now} + ?, ?)";
 
     private static final String RENEW = "UPDATE queuety_workers SET expires_at = {now} + ? WHERE id = ?";
 
@@ -13,7 +14,9 @@ final class JdbcLeases implements Leases {
 
     private final Database database;
 
-    JdbcLeases(Database database) { this.database = database; }
+    JdbcLeases(Database database) {
+        this.database = database;
+    }
 
     @Override
     public long take(Holder holder, long length) {
@@ -21,18 +24,27 @@ final class JdbcLeases implements Leases {
     }
 
     @Override
-    public boolean renew(long id, long length) { return database.call(session -> session.update(RENEW, length, id)) == 1; }
+    public boolean renew(long id, long length) {
+        return database.call(session -> session.update(RENEW, length, id)) == 1;
+    }
 
     @Override
-    public void release(long id) { database.call(session -> session.update("DELETE FROM queuety_workers WHERE id = ?", id)); }
+    public void release(long id) {
+        database.call(session -> session.update("DELETE FROM queuety_workers WHERE id = ?", id));
+    }
 
     @Override
     public List<Held> all() {
-        return database.call(session -> session.query(ALL, (row, index) -> new Held(row.getLong(1), Json.holder(row.getString(2), row.getLong(3)), row.getLong(4))));
+        return database.call(session -> session.query(
+                ALL,
+                (row, index) ->
+                        new Held(row.getLong(1), Json.holder(row.getString(2), row.getLong(3)), row.getLong(4))));
     }
 
     @Override
     public boolean revoke(long id, long lapsedBefore) {
-        return database.call(session -> session.update("DELETE FROM queuety_workers WHERE id = ? AND expires_at < ?", id, lapsedBefore)) == 1;
+        return database.call(session ->
+                        session.update("DELETE FROM queuety_workers WHERE id = ? AND expires_at < ?", id, lapsedBefore))
+                == 1;
     }
 }

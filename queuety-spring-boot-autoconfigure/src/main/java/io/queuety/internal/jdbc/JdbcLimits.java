@@ -34,13 +34,17 @@ final class JdbcLimits implements Limits {
 
     private static final String LOCK_AND_REVISE = "UPDATE queuety_limits SET revision = revision + 1 WHERE name = ?";
 
-    private static final String REGISTER = "UPDATE queuety_limits SET registered_max = ?, registered_window = ? WHERE name = ?";
+    private static final String REGISTER =
+            "UPDATE queuety_limits SET registered_max = ?, registered_window = ? WHERE name = ?";
 
-    private static final String REGISTER_KEY = "UPDATE queuety_keys SET plan_max = ?, plan_window = ? WHERE name = ? AND job_key = ?";
+    private static final String REGISTER_KEY =
+            "UPDATE queuety_keys SET plan_max = ?, plan_window = ? WHERE name = ? AND job_key = ?";
 
-    private static final String PAUSE = "UPDATE queuety_limits SET paused_until = GREATEST(paused_until, ?) WHERE name = ?";
+    private static final String PAUSE =
+            "UPDATE queuety_limits SET paused_until = GREATEST(paused_until, ?) WHERE name = ?";
 
-    private static final String PAUSE_KEY = "UPDATE queuety_keys SET paused_until = GREATEST(paused_until, ?) WHERE name = ? AND job_key = ?";
+    private static final String PAUSE_KEY =
+            "UPDATE queuety_keys SET paused_until = GREATEST(paused_until, ?) WHERE name = ? AND job_key = ?";
 
     private static final String NOTE_KEY = """
             UPDATE queuety_limits SET keys_until = GREATEST(keys_until, ?), longest_window = GREATEST(longest_window, ?) WHERE name = ?
@@ -52,34 +56,56 @@ final class JdbcLimits implements Limits {
 
     private final Database database;
 
-    JdbcLimits(Database database) { this.database = database; }
+    JdbcLimits(Database database) {
+        this.database = database;
+    }
 
     static Stamp stamp(Session session) throws SQLException {
-        return session.query(STAMP, (row, index) -> new Stamp(row.getLong(1), row.getLong(2))).get(0);
+        return session.query(STAMP, (row, index) -> new Stamp(row.getLong(1), row.getLong(2)))
+                .get(0);
     }
 
     static void ensureKey(Database database, Session session, String name, String key) throws SQLException {
-        session.insertUnlessPresent(database.dialect(), "INSERT INTO queuety_keys (name, job_key) VALUES (?, ?)", "name", name, key);
+        session.insertUnlessPresent(
+                database.dialect(), "INSERT INTO queuety_keys (name, job_key) VALUES (?, ?)", "name", name, key);
     }
 
     @Override
-    public Stamp stamp() { return database.call(JdbcLimits::stamp); }
+    public Stamp stamp() {
+        return database.call(JdbcLimits::stamp);
+    }
 
     @Override
-    public List<Row> all() { return database.call(JdbcLimits::all); }
+    public List<Row> all() {
+        return database.call(JdbcLimits::all);
+    }
 
     static List<Row> all(Session session) throws SQLException {
-        return session.query(ALL, (row, index) -> new Row(row.getString(1), row.getLong(2), Json.declaration(row.getString(3)),
-                row.getLong(4), Rows.limit(row.getLong(5), row.getLong(6)), row.getLong(7), row.getLong(8), row.getLong(9), row.getLong(10)));
+        return session.query(
+                ALL,
+                (row, index) -> new Row(
+                        row.getString(1),
+                        row.getLong(2),
+                        Json.declaration(row.getString(3)),
+                        row.getLong(4),
+                        Rows.limit(row.getLong(5), row.getLong(6)),
+                        row.getLong(7),
+                        row.getLong(8),
+                        row.getLong(9),
+                        row.getLong(10)));
     }
 
     @Override
     public List<KeyRow> keys(Collection<String> names, Collection<String> keys) {
         if (database.dialect() == Dialect.POSTGRESQL) {
-            return database.pinned(session -> session.query(KEYS + "WHERE name = ANY (?::text[]) AND job_key = ANY (?::text[])", JdbcLimits::keyRow,
-                    names.toArray(String[]::new), keys.toArray(String[]::new)));
+            return database.pinned(session -> session.query(
+                    KEYS + "WHERE name = ANY (?::text[]) AND job_key = ANY (?::text[])",
+                    JdbcLimits::keyRow,
+                    names.toArray(String[]::new),
+                    keys.toArray(String[]::new)));
         }
-        return database.call(session -> session.query(KEYS + "WHERE name IN (?) AND job_key IN (?)", JdbcLimits::keyRow, names, keys));
+        return database.call(session ->
+                session.query(KEYS + "WHERE name IN (?) AND job_key IN (?)", JdbcLimits::keyRow, names, keys));
     }
 
     @Override
@@ -88,9 +114,16 @@ final class JdbcLimits implements Limits {
             ensure(name);
         }
         // A new schedule must not catch up on ticks from before it was declared.
-        boolean newSchedule = !schedule(seen == null ? null : seen.declaration()).equals(schedule(declaration));
-        return database.call(session -> session.update(DECLARE, declaration == null ? null : Json.of(declaration), declaredBy, newSchedule, name,
-                seen == null ? 1 : seen.revision())) == 1;
+        boolean newSchedule =
+                !schedule(seen == null ? null : seen.declaration()).equals(schedule(declaration));
+        return database.call(session -> session.update(
+                        DECLARE,
+                        declaration == null ? null : Json.of(declaration),
+                        declaredBy,
+                        newSchedule,
+                        name,
+                        seen == null ? 1 : seen.revision()))
+                == 1;
     }
 
     @Override
@@ -149,11 +182,15 @@ final class JdbcLimits implements Limits {
     }
 
     private void ensure(String name) {
-        database.run(session -> session.insertUnlessPresent(database.dialect(), "INSERT INTO queuety_limits (name) VALUES (?)", "name", name));
+        database.run(session -> session.insertUnlessPresent(
+                database.dialect(), "INSERT INTO queuety_limits (name) VALUES (?)", "name", name));
     }
 
     private static void reviewKeys(Session session, String name) throws SQLException {
-        session.update("UPDATE queuety_limits SET keys_until = ? WHERE name = ?", session.longs(LAST_KEY_SETTING, name).get(0), name);
+        session.update(
+                "UPDATE queuety_limits SET keys_until = ? WHERE name = ?",
+                session.longs(LAST_KEY_SETTING, name).get(0),
+                name);
     }
 
     private static String schedule(@Nullable Declaration declaration) {
@@ -162,7 +199,11 @@ final class JdbcLimits implements Limits {
     }
 
     private static KeyRow keyRow(ResultSet row, int index) throws SQLException {
-        return new KeyRow(row.getString(1), row.getString(2), Rows.limit(row.getLong(3), row.getLong(4)), row.getLong(5),
+        return new KeyRow(
+                row.getString(1),
+                row.getString(2),
+                Rows.limit(row.getLong(3), row.getLong(4)),
+                row.getLong(5),
                 new Gauge.Pace(row.getLong(6), row.getLong(7)));
     }
 }

@@ -16,21 +16,31 @@ final class JdbcSignals implements Signals {
     private final Database database;
     private final String sender = UUID.randomUUID().toString();
 
-    JdbcSignals(Database database) { this.database = database; }
+    JdbcSignals(Database database) {
+        this.database = database;
+    }
 
     @Override
-    public boolean supported() { return database.dialect() == Dialect.POSTGRESQL; }
+    public boolean supported() {
+        return database.dialect() == Dialect.POSTGRESQL;
+    }
 
     @Override
-    public void send() { database.call(session -> session.query("SELECT pg_notify('queuety', ?)", (row, index) -> index, sender)); }
+    public void send() {
+        database.call(session -> session.query("SELECT pg_notify('queuety', ?)", (row, index) -> index, sender));
+    }
 
     @Override
     public Reserved reserve(boolean listen) {
         try {
             Reservation reservation = new Reservation(database.reserve());
             try {
-                if (listen && supported() && ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader())) {
-                    reservation.listener = database.call(session -> PostgresListener.on(session, sender)).orElse(null);
+                if (listen
+                        && supported()
+                        && ClassUtils.isPresent(
+                                "org.postgresql.PGConnection", getClass().getClassLoader())) {
+                    reservation.listener = database.call(session -> PostgresListener.on(session, sender))
+                            .orElse(null);
                 }
                 return reservation;
             } catch (RuntimeException e) {
@@ -49,7 +59,9 @@ final class JdbcSignals implements Signals {
         private final Undo connection;
         private @Nullable PostgresListener listener;
 
-        Reservation(Undo connection) { this.connection = connection; }
+        Reservation(Undo connection) {
+            this.connection = connection;
+        }
 
         @Override
         public boolean await(Duration longest) {

@@ -31,8 +31,12 @@ record JobFilter(String sql, List<Object> args) {
             String queue = query.queue().get();
             Map<String, String> queues = handlersQueues(session);
             filter = queue.equals(Declaration.DEFAULT_QUEUE)
-                    ? filter.with("(queue = ? OR (queue = '' AND COALESCE(handler NOT IN (?), TRUE)))", queue, handlers(queues, other -> !other.equals(queue)))
-                    : filter.with("(queue = ? OR (queue = '' AND handler IN (?)))", queue, handlers(queues, queue::equals));
+                    ? filter.with(
+                            "(queue = ? OR (queue = '' AND COALESCE(handler NOT IN (?), TRUE)))",
+                            queue,
+                            handlers(queues, other -> !other.equals(queue)))
+                    : filter.with(
+                            "(queue = ? OR (queue = '' AND handler IN (?)))", queue, handlers(queues, queue::equals));
         }
         return filter;
     }
@@ -41,18 +45,27 @@ record JobFilter(String sql, List<Object> args) {
     static Map<String, String> handlersQueues(Session session) throws SQLException {
         Map<String, String> queues = new HashMap<>();
         for (Limits.Row row : JdbcLimits.all(session)) {
-            Optional.ofNullable(row.declaration()).map(Declaration::handler).ifPresent(handler -> queues.put(row.name(), handler.queue()));
+            Optional.ofNullable(row.declaration())
+                    .map(Declaration::handler)
+                    .ifPresent(handler -> queues.put(row.name(), handler.queue()));
         }
         return queues;
     }
 
     JobFilter with(String condition, Object... values) {
-        return new JobFilter(sql + " AND " + condition, Stream.concat(args.stream(), Stream.of(values)).toList());
+        return new JobFilter(
+                sql + " AND " + condition,
+                Stream.concat(args.stream(), Stream.of(values)).toList());
     }
 
-    private JobFilter and(String condition, Optional<?> value) { return value.isPresent() ? with(condition, value.get()) : this; }
+    private JobFilter and(String condition, Optional<?> value) {
+        return value.isPresent() ? with(condition, value.get()) : this;
+    }
 
     private static List<String> handlers(Map<String, String> queues, Predicate<String> queue) {
-        return queues.entrySet().stream().filter(entry -> queue.test(entry.getValue())).map(Map.Entry::getKey).toList();
+        return queues.entrySet().stream()
+                .filter(entry -> queue.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }

@@ -21,17 +21,30 @@ final class Json {
     private Json() {}
 
     static String of(Declaration declaration) {
-        ObjectNode json = MAPPER.createObjectNode().put("concurrency", declaration.concurrency()).put("perKey", declaration.perKey());
+        ObjectNode json = MAPPER.createObjectNode()
+                .put("concurrency", declaration.concurrency())
+                .put("perKey", declaration.perKey());
         Limit rate = declaration.rate();
         if (rate != null) {
-            json.putObject("rate").put("max", rate.max()).put("window", rate.window().toString()).put("countFailures", rate.countFailures())
-                    .put("countFrom", rate.countFrom().name()).put("paced", rate.paced()).put("perKey", rate.perKey())
-                    .put("weighted", rate.weighted()).put("reserve", rate.reserve());
+            json.putObject("rate")
+                    .put("max", rate.max())
+                    .put("window", rate.window().toString())
+                    .put("countFailures", rate.countFailures())
+                    .put("countFrom", rate.countFrom().name())
+                    .put("paced", rate.paced())
+                    .put("perKey", rate.perKey())
+                    .put("weighted", rate.weighted())
+                    .put("reserve", rate.reserve());
         }
         Declaration.OfHandler handler = declaration.handler();
         if (handler != null) {
-            handler.limits().forEach(json.putObject("handler").put("queue", handler.queue()).put("maxAttempts", handler.maxAttempts())
-                    .put("cron", handler.cron()).put("zone", handler.zone().getId()).putArray("limits")::add);
+            handler.limits()
+                    .forEach(json.putObject("handler")
+                            .put("queue", handler.queue())
+                            .put("maxAttempts", handler.maxAttempts())
+                            .put("cron", handler.cron())
+                            .put("zone", handler.zone().getId())
+                            .putArray("limits")::add);
         }
         return json.toString();
     }
@@ -41,7 +54,10 @@ final class Json {
             return null;
         }
         JsonNode json = MAPPER.readTree(text);
-        return new Declaration(json.has("rate") ? rate(json.path("rate")) : null, json.path("concurrency").asInt(), json.path("perKey").asBoolean(),
+        return new Declaration(
+                json.has("rate") ? rate(json.path("rate")) : null,
+                json.path("concurrency").asInt(),
+                json.path("perKey").asBoolean(),
                 json.has("handler") ? handler(json.path("handler")) : null);
     }
 
@@ -54,20 +70,36 @@ final class Json {
 
     static Leases.Holder holder(String text, long startedAt) {
         JsonNode json = MAPPER.readTree(text);
-        return new Leases.Holder(json.path("name").asString(), startedAt, new TreeSet<>(texts(json.path("handlers"))),
-                new TreeSet<>(texts(json.path("queues"))), json.path("threads").asInt());
+        return new Leases.Holder(
+                json.path("name").asString(),
+                startedAt,
+                new TreeSet<>(texts(json.path("handlers"))),
+                new TreeSet<>(texts(json.path("queues"))),
+                json.path("threads").asInt());
     }
 
     private static Limit rate(JsonNode json) {
-        return Limit.of(json.path("max").asLong(), Duration.parse(json.path("window").asString())).countFailures(json.path("countFailures").asBoolean())
-                .countFrom(CountFrom.valueOf(json.path("countFrom").asString())).paced(json.path("paced").asBoolean())
-                .perKey(json.path("perKey").asBoolean()).weighted(json.path("weighted").asBoolean()).reserve(json.path("reserve").asLong());
+        return Limit.of(
+                        json.path("max").asLong(),
+                        Duration.parse(json.path("window").asString()))
+                .countFailures(json.path("countFailures").asBoolean())
+                .countFrom(CountFrom.valueOf(json.path("countFrom").asString()))
+                .paced(json.path("paced").asBoolean())
+                .perKey(json.path("perKey").asBoolean())
+                .weighted(json.path("weighted").asBoolean())
+                .reserve(json.path("reserve").asLong());
     }
 
     private static Declaration.OfHandler handler(JsonNode json) {
-        return new Declaration.OfHandler(json.path("queue").asString(), json.path("maxAttempts").asInt(), texts(json.path("limits")),
-                json.hasNonNull("cron") ? json.path("cron").asString() : null, ZoneId.of(json.path("zone").asString()));
+        return new Declaration.OfHandler(
+                json.path("queue").asString(),
+                json.path("maxAttempts").asInt(),
+                texts(json.path("limits")),
+                json.hasNonNull("cron") ? json.path("cron").asString() : null,
+                ZoneId.of(json.path("zone").asString()));
     }
 
-    private static List<String> texts(JsonNode array) { return array.valueStream().map(JsonNode::asString).toList(); }
+    private static List<String> texts(JsonNode array) {
+        return array.valueStream().map(JsonNode::asString).toList();
+    }
 }

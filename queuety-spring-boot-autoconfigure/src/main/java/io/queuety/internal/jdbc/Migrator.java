@@ -1,5 +1,4 @@
 package io.queuety.internal.jdbc;
-import org.springframework.core.NestedExceptionUtils;
 
 import java.util.List;
 import java.util.Locale;
@@ -11,6 +10,7 @@ import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
 
 /** Creates or checks Queuety's tables. Its Flyway is never a bean, which would switch the host's off. */
@@ -22,7 +22,8 @@ public final class Migrator {
 
     /** One query for each table, with every column that the engine uses. */
     private static final List<String> PROBES = List.of(
-            "SELECT " + Rows.CLAIM + ", status, created_at, started_at, finished_at, limit_max, limit_window, tag, error FROM queuety_jobs j",
+            "SELECT " + Rows.CLAIM
+                    + ", status, created_at, started_at, finished_at, limit_max, limit_window, tag, error FROM queuety_jobs j",
             "SELECT job_id, claim, attempt, handler, job_key, key_hash, outcome, cost, error, started_at, under_way_at, finished_at FROM queuety_logs",
             "SELECT name, revision, declaration, declared_by, registered_max, registered_window, paused_until, keys_until, longest_window, turn, cron_tick FROM queuety_limits",
             "SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount FROM queuety_keys",
@@ -31,7 +32,9 @@ public final class Migrator {
 
     private final Database database;
 
-    public Migrator(Database database) { this.database = database; }
+    public Migrator(Database database) {
+        this.database = database;
+    }
 
     public void migrate() {
         FluentConfiguration configuration = Flyway.configure(Migrator.class.getClassLoader())
@@ -51,12 +54,18 @@ public final class Migrator {
                 return;
             } catch (FlywayException e) {
                 if (tried == TRIES) {
-                    throw new UnusableDatabaseException("Queuety could not create or update its tables: " + NestedExceptionUtils.getMostSpecificCause(e).getMessage(), "If this database user may not, have an administrator run "
-                            + location() + "/*.sql from Queuety's jar, and set queuety.schema.mode=validate.", e);
+                    throw new UnusableDatabaseException(
+                            "Queuety could not create or update its tables: "
+                                    + NestedExceptionUtils.getMostSpecificCause(e)
+                                            .getMessage(),
+                            "If this database user may not, have an administrator run " + location()
+                                    + "/*.sql from Queuety's jar, and set queuety.schema.mode=validate.",
+                            e);
                 }
                 // Processes that start together race to create the history table, before Flyway has it to lock.
                 log.debug("Migrating failed, and is tried again", e);
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(50, 100L * tried)));
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(
+                        ThreadLocalRandom.current().nextLong(50, 100L * tried)));
             }
         }
     }
@@ -66,10 +75,16 @@ public final class Migrator {
         try {
             PROBES.forEach(probe -> database.call(session -> session.longs(probe + " WHERE 1 = 0")));
         } catch (DataAccessException e) {
-            throw new UnusableDatabaseException("Queuety's tables are missing, out of date or not readable: " + e.getMostSpecificCause().getMessage(),
- "Have an administrator run " + location() + "/*.sql from Queuety's jar, or set queuety.schema.mode=migrate.", e);
+            throw new UnusableDatabaseException(
+                    "Queuety's tables are missing, out of date or not readable: "
+                            + e.getMostSpecificCause().getMessage(),
+                    "Have an administrator run " + location()
+                            + "/*.sql from Queuety's jar, or set queuety.schema.mode=migrate.",
+                    e);
         }
     }
 
-    private String location() { return "io/queuety/schema/" + database.dialect().name().toLowerCase(Locale.ROOT); }
+    private String location() {
+        return "io/queuety/schema/" + database.dialect().name().toLowerCase(Locale.ROOT);
+    }
 }

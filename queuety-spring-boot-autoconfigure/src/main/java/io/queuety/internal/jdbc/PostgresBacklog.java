@@ -53,14 +53,21 @@ final class PostgresBacklog extends JdbcBacklog {
 
     private record Polled(Stamp stamp, @Nullable LaneHead head) {}
 
-    PostgresBacklog(Database database) { super(database); }
+    PostgresBacklog(Database database) {
+        super(database);
+    }
 
     @Override
     public Poll poll() {
         // Planned afresh instead of pinned, so that an idle worker's poll is one statement.
-        List<Polled> rows = database.call(session -> session.queryUnprepared(POLL, (row, index) ->
-                new Polled(new Stamp(row.getLong(11), row.getLong(12)), row.getString(5) == null ? null : laneHead(row, index))));
-        return new Poll(rows.get(0).stamp(), rows.stream().map(Polled::head).filter(Objects::nonNull).toList());
+        List<Polled> rows = database.call(session -> session.queryUnprepared(
+                POLL,
+                (row, index) -> new Polled(
+                        new Stamp(row.getLong(11), row.getLong(12)),
+                        row.getString(5) == null ? null : laneHead(row, index))));
+        return new Poll(
+                rows.get(0).stamp(),
+                rows.stream().map(Polled::head).filter(Objects::nonNull).toList());
     }
 
     @Override
@@ -71,7 +78,16 @@ final class PostgresBacklog extends JdbcBacklog {
     @Override
     public List<List<Candidate>> peek(List<Part> parts, long now, int most) {
         Columns<Part> of = new Columns<>(parts);
-        return Rows.byInput(parts.size(), database.pinned(session -> session.query(PEEK,
-                (row, index) -> Map.entry(row.getInt(4), Rows.candidate(row, index)), of.longs(Part::lane), of.texts(Part::key), now, most, most, now)));
+        return Rows.byInput(
+                parts.size(),
+                database.pinned(session -> session.query(
+                        PEEK,
+                        (row, index) -> Map.entry(row.getInt(4), Rows.candidate(row, index)),
+                        of.longs(Part::lane),
+                        of.texts(Part::key),
+                        now,
+                        most,
+                        most,
+                        now)));
     }
 }

@@ -40,31 +40,53 @@ final class PostgresClaims extends JdbcClaims {
             ON CONFLICT (name, job_key) DO UPDATE SET paced_at = excluded.paced_at, paced_amount = excluded.paced_amount
             """;
 
-    PostgresClaims(Database database) { super(database); }
+    PostgresClaims(Database database) {
+        super(database);
+    }
 
     @Override
     public List<Claim> claimNext(Map<Long, Integer> jobsByLane, Claimant claimant) {
         Columns<Map.Entry<Long, Integer>> of = new Columns<>(List.copyOf(jobsByLane.entrySet()));
-        return database.pinned(session -> session.query(CLAIM_NEXT, Rows::claim, claimant.lease(), claimant.now(), array(claimant.prefetchedLanes()),
-                of.longs(Map.Entry::getKey), of.ints(Map.Entry::getValue), claimant.now()));
+        return database.pinned(session -> session.query(
+                CLAIM_NEXT,
+                Rows::claim,
+                claimant.lease(),
+                claimant.now(),
+                array(claimant.prefetchedLanes()),
+                of.longs(Map.Entry::getKey),
+                of.ints(Map.Entry::getValue),
+                claimant.now()));
     }
 
     @Override
     List<Map.Entry<String, Long>> lock(Session session, SortedSet<String> names, boolean wait) throws SQLException {
-        return session.query(LOCK_LIMITS + (wait ? "" : "SKIP LOCKED"), JdbcClaims::turn, (Object) names.toArray(String[]::new));
+        return session.query(
+                LOCK_LIMITS + (wait ? "" : "SKIP LOCKED"), JdbcClaims::turn, (Object) names.toArray(String[]::new));
     }
 
     @Override
     List<Claim> claim(Session session, List<Long> ids, Claimant claimant) throws SQLException {
-        return session.query(CLAIM_CHOSEN, Rows::claim, claimant.lease(), claimant.now(), array(claimant.prefetchedLanes()), array(ids));
+        return session.query(
+                CLAIM_CHOSEN,
+                Rows::claim,
+                claimant.lease(),
+                claimant.now(),
+                array(claimant.prefetchedLanes()),
+                array(ids));
     }
 
     @Override
     void savePaces(Session session, List<Gauge> gauges) throws SQLException {
         Columns<Gauge> of = new Columns<>(gauges);
-        session.update(SAVE_PACES, of.texts(gauge -> gauge.quota().name()), of.texts(JdbcClaims::paceKey), of.longs(gauge -> gauge.pace().at()),
+        session.update(
+                SAVE_PACES,
+                of.texts(gauge -> gauge.quota().name()),
+                of.texts(JdbcClaims::paceKey),
+                of.longs(gauge -> gauge.pace().at()),
                 of.longs(gauge -> gauge.pace().amount()));
     }
 
-    private static long[] array(Collection<Long> values) { return values.stream().mapToLong(Long::longValue).toArray(); }
+    private static long[] array(Collection<Long> values) {
+        return values.stream().mapToLong(Long::longValue).toArray();
+    }
 }

@@ -40,13 +40,19 @@ final class PostgresCounts extends JdbcCounts {
     private record Index(String first, String instant) {
 
         static Index of(Span span) {
-            return new Index(span.key() == null || span.key().isEmpty() ? "handler" : "key_hash", span.fromStart() ? "under_way_at" : "finished_at");
+            return new Index(
+                    span.key() == null || span.key().isEmpty() ? "handler" : "key_hash",
+                    span.fromStart() ? "under_way_at" : "finished_at");
         }
 
-        String rows() { return ROWS.formatted(first, instant); }
+        String rows() {
+            return ROWS.formatted(first, instant);
+        }
     }
 
-    PostgresCounts(Database database) { super(database); }
+    PostgresCounts(Database database) {
+        super(database);
+    }
 
     @Override
     public Reading read(Collection<String> handlers, List<Span> spans) {
@@ -57,11 +63,15 @@ final class PostgresCounts extends JdbcCounts {
             sql.append(TOTALS.formatted(SPANS, index.rows()));
             args.addAll(arrays(spans, numbers));
         });
-        return reading(spans.size(), database.pinned(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
+        return reading(
+                spans.size(),
+                database.pinned(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
     }
 
     @Override
-    public int widestReading() { return 5_000; }
+    public int widestReading() {
+        return 5_000;
+    }
 
     @Override
     public List<List<Moment>> moments(List<Span> spans, int most) {
@@ -69,19 +79,29 @@ final class PostgresCounts extends JdbcCounts {
         byIndex(spans).forEach((index, numbers) -> {
             List<Object> args = new ArrayList<>(arrays(spans, numbers));
             args.add(most);
-            rows.addAll(database.pinned(session -> session.query(MOMENTS.formatted(SPANS, index.rows(), index.instant()),
-                    (row, number) -> Map.entry(row.getInt(4), moment(row, number)), args.toArray())));
+            rows.addAll(database.pinned(session -> session.query(
+                    MOMENTS.formatted(SPANS, index.rows(), index.instant()),
+                    (row, number) -> Map.entry(row.getInt(4), moment(row, number)),
+                    args.toArray())));
         });
         return Rows.byInput(spans.size(), rows);
     }
 
     private static Map<Index, List<Integer>> byIndex(List<Span> spans) {
-        return IntStream.range(0, spans.size()).boxed().collect(Collectors.groupingBy(number -> Index.of(spans.get(number))));
+        return IntStream.range(0, spans.size())
+                .boxed()
+                .collect(Collectors.groupingBy(number -> Index.of(spans.get(number))));
     }
 
     private static List<Object> arrays(List<Span> spans, List<Integer> numbers) {
         Columns<Span> of = new Columns<>(numbers.stream().map(spans::get).toList());
-        return List.of(of.texts(Span::handler), of.texts(Span::key), of.optionalLongs(JdbcCounts::keyHash), of.flags(Span::countFailures),
-                of.longs(span -> span.range().after()), of.longs(span -> span.range().until()), new Columns<>(numbers).ints(Integer::intValue));
+        return List.of(
+                of.texts(Span::handler),
+                of.texts(Span::key),
+                of.optionalLongs(JdbcCounts::keyHash),
+                of.flags(Span::countFailures),
+                of.longs(span -> span.range().after()),
+                of.longs(span -> span.range().until()),
+                new Columns<>(numbers).ints(Integer::intValue));
     }
 }

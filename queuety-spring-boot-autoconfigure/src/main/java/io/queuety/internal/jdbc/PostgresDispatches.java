@@ -25,7 +25,9 @@ final class PostgresDispatches extends JdbcDispatches {
             RETURNING id
             """;
 
-    PostgresDispatches(Database database) { super(database); }
+    PostgresDispatches(Database database) {
+        super(database);
+    }
 
     @Override
     List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
@@ -35,9 +37,22 @@ final class PostgresDispatches extends JdbcDispatches {
             return session.longs(INSERT_ONE, values.toArray());
         }
         Columns<NewJob> of = new Columns<>(jobs);
-        return session.longs(INSERT_MANY, of.longs(Hashes::lane), of.texts(NewJob::handler), of.texts(NewJob::queue),
-                of.ints(job -> job.priority().ordinal()), of.texts(NewJob::key), of.longs(NewJob::cost), of.longs(job -> Rows.max(job.limit())),
-                of.longs(job -> Rows.window(job.limit())), of.ints(NewJob::maxAttempts), of.texts(NewJob::tag), of.flags(NewJob::uniqueWhileWaiting),
-                of.texts(NewJob::trace), of.texts(NewJob::payload), of.optionalLongs(NewJob::runAt), of.longs(NewJob::delay));
+        return session.longs(
+                INSERT_MANY,
+                of.longs(Hashes::lane),
+                of.texts(NewJob::handler),
+                of.texts(NewJob::queue),
+                of.ints(job -> job.priority().ordinal()),
+                of.texts(NewJob::key),
+                of.longs(NewJob::cost),
+                of.longs(job -> Rows.max(job.limit())),
+                of.longs(job -> Rows.window(job.limit())),
+                of.ints(NewJob::maxAttempts),
+                of.texts(NewJob::tag),
+                of.flags(NewJob::uniqueWhileWaiting),
+                of.texts(NewJob::trace),
+                of.texts(NewJob::payload),
+                of.optionalLongs(NewJob::runAt),
+                of.longs(NewJob::delay));
     }
 }

@@ -28,20 +28,33 @@ final class PostgresEndings extends JdbcEndings {
                           GREATEST(j.claimed_at, now - e.finished))
             """ + LOG + "SELECT * FROM ended WHERE outcome IS NOT NULL";
 
-    PostgresEndings(Database database) { super(database); }
+    PostgresEndings(Database database) {
+        super(database);
+    }
 
     @Override
     public void end(List<Ending> endings) {
         Columns<Ending> of = new Columns<>(endings);
         database.pinned(session -> {
-            List<Object> args = new ArrayList<>(List.of(of.longs(ending -> ending.claim().id()), of.ints(ending -> ending.claim().token()),
-                    of.texts(ending -> ending.status().name()), of.ints(ending -> ending.usesAttempt() ? 0 : 1), of.longs(Ending::delay),
-                    of.optionalLongs(ending -> Hashes.key(ending.claim().handler(), ending.claim().key())),
-                    of.texts(ending -> ending.run() == null ? null : ending.run().outcome().name()), of.longs(ofRun(Ran::cost)),
-                    of.texts(ending -> ending.run() == null ? null : ending.run().error())));
+            List<Object> args = new ArrayList<>(List.of(
+                    of.longs(ending -> ending.claim().id()),
+                    of.ints(ending -> ending.claim().token()),
+                    of.texts(ending -> ending.status().name()),
+                    of.ints(ending -> ending.usesAttempt() ? 0 : 1),
+                    of.longs(Ending::delay),
+                    of.optionalLongs(ending ->
+                            Hashes.key(ending.claim().handler(), ending.claim().key())),
+                    of.texts(ending ->
+                            ending.run() == null ? null : ending.run().outcome().name()),
+                    of.longs(ofRun(Ran::cost)),
+                    of.texts(
+                            ending -> ending.run() == null ? null : ending.run().error())));
             // Last, since the time from here to the server makes each run look that much later.
             long now = System.nanoTime();
-            Collections.addAll(args, of.longs(ofRun(run -> age(run.started(), now))), of.longs(ofRun(run -> age(run.underWay(), now))),
+            Collections.addAll(
+                    args,
+                    of.longs(ofRun(run -> age(run.started(), now))),
+                    of.longs(ofRun(run -> age(run.underWay(), now))),
                     of.longs(ofRun(run -> age(run.finished(), now))));
             return session.update(END_AND_LOG, args.toArray());
         });

@@ -31,7 +31,8 @@ final class PostgresListener {
     boolean await(Duration longest) {
         try {
             // Zero would wait for ever.
-            return Stream.ofNullable(connection.getNotifications((int) Math.max(1, longest.toMillis()))).flatMap(Arrays::stream)
+            return Stream.ofNullable(connection.getNotifications((int) Math.max(1, longest.toMillis())))
+                    .flatMap(Arrays::stream)
                     .anyMatch(notification -> !self.equals(notification.getParameter()));
         } catch (SQLException e) {
             throw Database.translate(e);
@@ -39,5 +40,7 @@ final class PostgresListener {
     }
 
     /** Keeps notifications from piling up on the connection once it is back in the pool. It also shows the pool a broken one. */
-    void stop() throws SQLException { session.update("UNLISTEN queuety"); }
+    void stop() throws SQLException {
+        session.update("UNLISTEN queuety");
+    }
 }

@@ -29,9 +29,26 @@ final class Rows {
     private Rows() {}
 
     static Claim claim(ResultSet row, int index) throws SQLException {
-        return new Claim(row.getLong(1), row.getInt(2), row.getLong(3), row.getLong(4), row.getString(5), row.getString(6), priority(row.getInt(7)),
-                row.getString(8), row.getLong(9), row.getInt(10), row.getInt(11), row.getInt(12), row.getLong(13), row.getLong(14),
-                row.getBoolean(15), row.getBoolean(16), row.getBoolean(17), row.getString(18), row.getString(19));
+        return new Claim(
+                row.getLong(1),
+                row.getInt(2),
+                row.getLong(3),
+                row.getLong(4),
+                row.getString(5),
+                row.getString(6),
+                priority(row.getInt(7)),
+                row.getString(8),
+                row.getLong(9),
+                row.getInt(10),
+                row.getInt(11),
+                row.getInt(12),
+                row.getLong(13),
+                row.getLong(14),
+                row.getBoolean(15),
+                row.getBoolean(16),
+                row.getBoolean(17),
+                row.getString(18),
+                row.getString(19));
     }
 
     /** Reads id, due time and cost from the first three columns. */
@@ -45,13 +62,21 @@ final class Rows {
         return new Total(row.getLong(column), row.getDouble(column + 1) > 1e17 ? (long) 1e17 : row.getLong(column + 1));
     }
 
-    static Priority priority(int stored) { return PRIORITIES.get(stored); }
+    static Priority priority(int stored) {
+        return PRIORITIES.get(stored);
+    }
 
-    static @Nullable Limit limit(long max, long window) { return max == 0 ? null : Limit.of(max, Micros.duration(window)); }
+    static @Nullable Limit limit(long max, long window) {
+        return max == 0 ? null : Limit.of(max, Micros.duration(window));
+    }
 
-    static long max(@Nullable Limit limit) { return limit == null ? 0 : limit.max(); }
+    static long max(@Nullable Limit limit) {
+        return limit == null ? 0 : limit.max();
+    }
 
-    static long window(@Nullable Limit limit) { return limit == null ? 0 : Micros.of(limit.window()); }
+    static long window(@Nullable Limit limit) {
+        return limit == null ? 0 : Micros.of(limit.window());
+    }
 
     static long orNever(ResultSet row, int column) throws SQLException {
         long value = row.getLong(column);
@@ -60,7 +85,8 @@ final class Rows {
 
     /** Sorts rows that each name the input they belong to, from 0, into one list for each input. */
     static <T> List<List<T>> byInput(int inputs, List<Map.Entry<Integer, T>> rows) {
-        List<List<T>> lists = Stream.<List<T>>generate(ArrayList::new).limit(inputs).toList();
+        List<List<T>> lists =
+                Stream.<List<T>>generate(ArrayList::new).limit(inputs).toList();
         rows.forEach(row -> lists.get(row.getKey()).add(row.getValue()));
         return lists;
     }

@@ -1,5 +1,4 @@
 package io.queuety.internal.jdbc;
-import org.springframework.dao.DuplicateKeyException;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -12,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
 
 /** Statements on one connection. Unlike {@code JdbcTemplate}, it never logs a parameter, which may be a payload. */
@@ -26,10 +26,14 @@ final class Session {
         this.expand = expand;
     }
 
-    Connection connection() { return connection; }
+    Connection connection() {
+        return connection;
+    }
 
     /** Sends these statements ahead of the next query or update, in its round trip. */
-    void precedeWith(List<String> statements) { preamble = statements; }
+    void precedeWith(List<String> statements) {
+        preamble = statements;
+    }
 
     <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... args) throws SQLException {
         try (PreparedStatement statement = prepare(sql, args)) {
@@ -52,7 +56,9 @@ final class Session {
         return query(sql, (row, index) -> row.getLong(1), args);
     }
 
-    long now() throws SQLException { return longs("SELECT {now}").get(0); }
+    long now() throws SQLException {
+        return longs("SELECT {now}").get(0);
+    }
 
     int update(String sql, @Nullable Object... args) throws SQLException {
         try (PreparedStatement statement = prepare(sql, args)) {
@@ -73,7 +79,8 @@ final class Session {
         if (!preamble.isEmpty()) {
             update("SELECT 1");
         }
-        try (PreparedStatement statement = connection.prepareStatement(expand.apply(filled(sql, rows.get(0))), new String[] {"id"})) {
+        try (PreparedStatement statement =
+                connection.prepareStatement(expand.apply(filled(sql, rows.get(0))), new String[] {"id"})) {
             for (Object[] row : rows) {
                 bind(statement, row);
                 statement.addBatch();
@@ -90,12 +97,15 @@ final class Session {
     /** Inserts a row unless its primary key is taken, which must not spoil the transaction. Takes any of its columns. */
     void insertUnlessPresent(Dialect dialect, String sql, String column, Object... args) throws SQLException {
         try {
-            update(sql + switch (dialect) {
-                case POSTGRESQL -> " ON CONFLICT DO NOTHING";
-                // INSERT IGNORE takes a shared lock, and two who then write would deadlock.
-                case MYSQL, MARIADB -> " ON DUPLICATE KEY UPDATE " + column + " = " + column;
-                case H2 -> "";
-            }, args);
+            update(
+                    sql
+                            + switch (dialect) {
+                                case POSTGRESQL -> " ON CONFLICT DO NOTHING";
+                                // INSERT IGNORE takes a shared lock, and two who then write would deadlock.
+                                case MYSQL, MARIADB -> " ON DUPLICATE KEY UPDATE " + column + " = " + column;
+                                case H2 -> "";
+                            },
+                    args);
         } catch (SQLException e) {
             if (!(Database.translate(e) instanceof DuplicateKeyException)) {
                 throw e;
@@ -103,11 +113,10 @@ final class Session {
         }
     }
 
-    
-
     private PreparedStatement prepare(String sql, @Nullable Object[] args) throws SQLException {
         String text = expand.apply(filled(sql, args));
-        PreparedStatement statement = connection.prepareStatement(preamble.isEmpty() ? text : String.join(";", preamble) + ";" + text);
+        PreparedStatement statement =
+                connection.prepareStatement(preamble.isEmpty() ? text : String.join(";", preamble) + ";" + text);
         bind(statement, args);
         return statement;
     }
@@ -129,7 +138,8 @@ final class Session {
         for (Object arg : args) {
             marker = sql.indexOf('?', marker + 1);
             if (arg instanceof Collection<?> values) {
-                filled.append(sql, copied, marker).append(values.isEmpty() ? "NULL" : "?" + ", ?".repeat(values.size() - 1));
+                filled.append(sql, copied, marker)
+                        .append(values.isEmpty() ? "NULL" : "?" + ", ?".repeat(values.size() - 1));
                 copied = marker + 1;
             }
         }

@@ -27,14 +27,17 @@ final class Transactions {
     Transactions(Dialect dialect, Duration longestIdle) {
         this.dialect = dialect;
         this.longestIdle = longestIdle;
-        this.postgresPreamble = List.of(READ_COMMITTED,
-                PIN_PLANS + ", set_config('idle_in_transaction_session_timeout', '" + longestIdle.toMillis() + "', true)");
+        this.postgresPreamble = List.of(
+                READ_COMMITTED,
+                PIN_PLANS + ", set_config('idle_in_transaction_session_timeout', '" + longestIdle.toMillis()
+                        + "', true)");
     }
 
     /** Takes a session in auto-commit mode, and leaves it so. */
     <T> T run(Session session, Database.Work<T> work) throws SQLException {
         Connection connection = session.connection();
-        try (Undo settings = begin(session); Undo autoCommit = () -> connection.setAutoCommit(true)) {
+        try (Undo settings = begin(session);
+                Undo autoCommit = () -> connection.setAutoCommit(true)) {
             connection.setAutoCommit(false);
             try {
                 T result = work.on(session);
@@ -53,7 +56,8 @@ final class Transactions {
             return () -> session.precedeWith(List.of());
         }
         if (dialect.innoDb()) {
-            session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = " + Math.max(1, longestIdle.toSeconds()));
+            session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = "
+                    + Math.max(1, longestIdle.toSeconds()));
             session.update(READ_COMMITTED);
             return () -> session.update("SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED)");
         }

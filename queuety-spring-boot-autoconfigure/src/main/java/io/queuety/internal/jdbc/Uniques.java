@@ -30,17 +30,27 @@ final class Uniques {
 
     private final Dialect dialect;
 
-    Uniques(Dialect dialect) { this.dialect = dialect; }
+    Uniques(Dialect dialect) {
+        this.dialect = dialect;
+    }
 
     List<Stored> store(Session session, List<NewJob> jobs, Inserter inserter) throws SQLException {
         Map<String, Long> owners = new HashMap<>();
         // In one order, or two batches could deadlock.
-        for (String fingerprint : jobs.stream().map(Uniques::fingerprint).flatMap(Optional::stream).sorted().distinct().toList()) {
+        for (String fingerprint : jobs.stream()
+                .map(Uniques::fingerprint)
+                .flatMap(Optional::stream)
+                .sorted()
+                .distinct()
+                .toList()) {
             owners.put(fingerprint, lock(session, fingerprint));
         }
         Set<String> taken = new HashSet<>();
         List<NewJob> fresh = jobs.stream()
-                .filter(job -> fingerprint(job).map(print -> owners.getOrDefault(print, UNBOUND) == UNBOUND && taken.add(print)).orElse(true)).toList();
+                .filter(job -> fingerprint(job)
+                        .map(print -> owners.getOrDefault(print, UNBOUND) == UNBOUND && taken.add(print))
+                        .orElse(true))
+                .toList();
         Iterator<Long> ids = inserter.insert(fresh).iterator();
         List<Stored> stored = new ArrayList<>();
         for (NewJob job : jobs) {
@@ -57,11 +67,13 @@ final class Uniques {
     }
 
     static int release(Session session, List<Long> jobs) throws SQLException {
-        List<String> held = session.query("SELECT fingerprint FROM queuety_uniques WHERE job_id IN (?)", (row, index) -> row.getString(1), jobs);
+        List<String> held = session.query(
+                "SELECT fingerprint FROM queuety_uniques WHERE job_id IN (?)", (row, index) -> row.getString(1), jobs);
         int released = 0;
         for (String fingerprint : held) {
             // One by one: a scan would wait for every row that an open dispatch has locked.
-            released += session.update("DELETE FROM queuety_uniques WHERE fingerprint = ? AND job_id IN (?)", fingerprint, jobs);
+            released += session.update(
+                    "DELETE FROM queuety_uniques WHERE fingerprint = ? AND job_id IN (?)", fingerprint, jobs);
         }
         return released;
     }
@@ -76,10 +88,9 @@ final class Uniques {
         do {
             session.insertUnlessPresent(dialect, INSERT, "job_id", fingerprint);
             // Empty if its job has just started.
-            owner = session.longs(FIND + (dialect == Dialect.POSTGRESQL ? " FOR KEY SHARE" : " FOR UPDATE"), fingerprint);
+            owner = session.longs(
+                    FIND + (dialect == Dialect.POSTGRESQL ? " FOR KEY SHARE" : " FOR UPDATE"), fingerprint);
         } while (owner.isEmpty());
         return owner.get(0);
     }
-
-    
 }

@@ -16,7 +16,11 @@ public final class UnusableDatabaseException extends IllegalStateException {
         this.cure = cure;
     }
 
-    public String problem() { return problem; }
+    public String problem() {
+        return problem;
+    }
 
-    public String cure() { return cure; }
+    public String cure() {
+        return cure;
+    }
 }

@@ -6,7 +6,6 @@ import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Wakeups;
 import io.queuety.internal.limit.Bounds;
@@ -29,16 +28,24 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
     }
 
     @Override
-    public Optional<Job> find(long id) { return jobs.search(JobQuery.all().id(id), 0, 1).stream().findFirst(); }
+    public Optional<Job> find(long id) {
+        return jobs.search(JobQuery.all().id(id), 0, 1).stream().findFirst();
+    }
 
     @Override
-    public Optional<String> payload(long id) { return jobs.payload(id); }
+    public Optional<String> payload(long id) {
+        return jobs.payload(id);
+    }
 
     @Override
-    public Optional<Explanation> explain(long id) { return find(id).map(explainer::explain); }
+    public Optional<Explanation> explain(long id) {
+        return find(id).map(explainer::explain);
+    }
 
     @Override
-    public List<LogEntry> log(long id) { return List.copyOf(jobs.log(id, Bounds.PAGE_SIZE)); }
+    public List<LogEntry> log(long id) {
+        return List.copyOf(jobs.log(id, Bounds.PAGE_SIZE));
+    }
 
     @Override
     public List<Job> search(JobQuery query, int page, int size) {
@@ -46,24 +53,30 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
             throw new IllegalArgumentException("The page is " + page + ". Pages are numbered from 0.");
         }
         if (size < 1 || size > Bounds.PAGE_SIZE) {
-            throw new IllegalArgumentException("The page size is " + size + ". Give one from 1 to " + Bounds.PAGE_SIZE + ".");
+            throw new IllegalArgumentException(
+                    "The page size is " + size + ". Give one from 1 to " + Bounds.PAGE_SIZE + ".");
         }
         return List.copyOf(jobs.search(checked(query), (long) page * size, size));
     }
 
     @Override
-    public long count(JobQuery query) { return jobs.count(checked(query)); }
+    public long count(JobQuery query) {
+        return jobs.count(checked(query));
+    }
 
     @Override
     public long retry(JobQuery query) {
         boolean named = query.id().isPresent() || query.status().isPresent();
-        long retried = jobs.retry(checked(query), named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED));
+        long retried = jobs.retry(
+                checked(query), named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED));
         wakeups.everywhere();
         return retried;
     }
 
     @Override
-    public long cancel(JobQuery query) { return jobs.cancel(checked(query)); }
+    public long cancel(JobQuery query) {
+        return jobs.cancel(checked(query));
+    }
 
     private static JobQuery checked(JobQuery query) {
         query.handler().ifPresent(handler -> Bounds.name("handler's name", handler));

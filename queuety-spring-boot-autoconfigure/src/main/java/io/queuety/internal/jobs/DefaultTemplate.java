@@ -3,7 +3,6 @@ package io.queuety.internal.jobs;
 import io.queuety.JobRequest;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Wakeups;
 import io.queuety.internal.handler.Payloads;
@@ -40,7 +39,8 @@ public final class DefaultTemplate implements QueuetyTemplate {
     private final QueuetyRateLimiter rateLimiter;
     private final Set<String> unknownHandlers = ConcurrentHashMap.newKeySet();
 
-    public DefaultTemplate(Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
+    public DefaultTemplate(
+            Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
         this.dispatches = engine.store().dispatches();
         this.requests = new Requests(engine.handlers(), engine.catalogs(), payloads);
         this.wakeups = wakeups;
@@ -49,7 +49,9 @@ public final class DefaultTemplate implements QueuetyTemplate {
     }
 
     @Override
-    public long dispatch(JobRequest request) { return dispatchAll(List.of(request)).get(0); }
+    public long dispatch(JobRequest request) {
+        return dispatchAll(List.of(request)).get(0);
+    }
 
     @Override
     public List<Long> dispatchAll(Collection<JobRequest> batch) {
@@ -58,22 +60,29 @@ public final class DefaultTemplate implements QueuetyTemplate {
             return List.of();
         }
         String first = Bounds.name("handler's name", batch.iterator().next().handler());
-        return telemetry.dispatch(batch.stream().allMatch(request -> request.handler().equals(first)) ? first : "several", trace -> {
-            List<NewJob> jobs = requests.toJobs(batch, trace);
-            List<Stored> stored = dispatches.store(jobs);
-            Map<Destination, Integer> created = new HashMap<>();
-            for (int i = 0; i < jobs.size(); i++) {
-                if (stored.get(i).created()) {
-                    created.merge(new Destination(jobs.get(i).handler(), jobs.get(i).queue()), 1, Integer::sum);
-                }
-            }
-            afterCommit(() -> announce(created));
-            return stored.stream().map(Stored::id).toList();
-        });
+        return telemetry.dispatch(
+                batch.stream().allMatch(request -> request.handler().equals(first)) ? first : "several", trace -> {
+                    List<NewJob> jobs = requests.toJobs(batch, trace);
+                    List<Stored> stored = dispatches.store(jobs);
+                    Map<Destination, Integer> created = new HashMap<>();
+                    for (int i = 0; i < jobs.size(); i++) {
+                        if (stored.get(i).created()) {
+                            created.merge(
+                                    new Destination(
+                                            jobs.get(i).handler(), jobs.get(i).queue()),
+                                    1,
+                                    Integer::sum);
+                        }
+                    }
+                    afterCommit(() -> announce(created));
+                    return stored.stream().map(Stored::id).toList();
+                });
     }
 
     @Override
-    public QueuetyRateLimiter rateLimiter() { return rateLimiter; }
+    public QueuetyRateLimiter rateLimiter() {
+        return rateLimiter;
+    }
 
     private void afterCommit(Runnable action) {
         if (!dispatches.joinsTransaction()) {
@@ -82,7 +91,9 @@ public final class DefaultTemplate implements QueuetyTemplate {
         }
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
-            public void afterCommit() { action.run(); }
+            public void afterCommit() {
+                action.run();
+            }
         });
     }
 
@@ -90,9 +101,14 @@ public final class DefaultTemplate implements QueuetyTemplate {
         wakeups.everywhere();
         created.forEach((to, jobs) -> {
             if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) {
-                log.warn("A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.", to.handler());
+                log.warn(
+                        "A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.",
+                        to.handler());
             }
-            telemetry.listeners().forEach(listener -> listener.dispatched(to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
+            telemetry
+                    .listeners()
+                    .forEach(listener -> listener.dispatched(
+                            to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
         });
     }
 }

@@ -3,7 +3,6 @@ package io.queuety.internal.jobs;
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Obstacle;
 import io.queuety.internal.admission.Outlook;
@@ -22,7 +21,9 @@ final class Explainer {
 
     private final Engine engine;
 
-    Explainer(Engine engine) { this.engine = engine; }
+    Explainer(Engine engine) {
+        this.engine = engine;
+    }
 
     Explanation explain(Job job) {
         return switch (job.status()) {
@@ -38,30 +39,66 @@ final class Explainer {
         Outlook outlook = new Outlook(engine);
         long now = outlook.now();
         boolean privileged = Lane.privileged(job.priority());
-        Outlook.Prospect prospect = outlook.prospect(job.handler(), job.key().orElse(""), job.cost(), privileged,
+        Outlook.Prospect prospect = outlook.prospect(
+                job.handler(),
+                job.key().orElse(""),
+                job.cost(),
+                privileged,
                 engine.store().jobs().carriedLimit(job.id()).orElse(null));
-        Total ahead = ahead(job, outlook, prospect.gauges().stream().anyMatch(gauge -> gauge.quota().key() != null));
+        Total ahead = ahead(
+                job,
+                outlook,
+                prospect.gauges().stream().anyMatch(gauge -> gauge.quota().key() != null));
         Obstacle obstacle = prospect.obstacle().orElse(null);
         long due = Micros.of(job.runAt());
-        boolean waitsForTime = due > now && (obstacle == null || obstacle.reason() == Reason.CONCURRENCY || obstacle.until() <= due);
-        if (!waitsForTime && engine.catalogs().liveWorkers(now).stream().noneMatch(worker -> worker.holder().serves(job.handler(), job.queue()))
+        boolean waitsForTime =
+                due > now && (obstacle == null || obstacle.reason() == Reason.CONCURRENCY || obstacle.until() <= due);
+        if (!waitsForTime
+                && engine.catalogs().liveWorkers(now).stream()
+                        .noneMatch(worker -> worker.holder().serves(job.handler(), job.queue()))
                 && (obstacle == null || obstacle.reason() != Reason.PAUSED)) {
-            return timeless(Reason.NO_WORKER, "No live worker has the handler '" + job.handler() + "' and serves the queue '" + job.queue() + "'.", ahead.runs());
+            return timeless(
+                    Reason.NO_WORKER,
+                    "No live worker has the handler '" + job.handler() + "' and serves the queue '" + job.queue()
+                            + "'.",
+                    ahead.runs());
         }
         if (waitsForTime || obstacle == null) {
             long earliest = Math.max(now, due);
-            Reason reason = !waitsForTime ? Reason.READY : job.error().isPresent() ? Reason.BACKING_OFF : Reason.NOT_DUE;
-            return new Explanation(reason, sentence(reason, ""), Optional.empty(), Optional.empty(), Micros.known(earliest), ahead.runs(),
+            Reason reason =
+                    !waitsForTime ? Reason.READY : job.error().isPresent() ? Reason.BACKING_OFF : Reason.NOT_DUE;
+            return new Explanation(
+                    reason,
+                    sentence(reason, ""),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Micros.known(earliest),
+                    ahead.runs(),
                     Micros.known(estimate(job, prospect, ahead, now, earliest)));
         }
-        return new Explanation(obstacle.reason(), sentence(obstacle.reason(), "'" + obstacle.name() + "'" + (obstacle.keyed() && job.key().isPresent() ? " for its key" : "")),
-                Optional.of(obstacle.name()), job.key().filter(key -> obstacle.keyed()), Micros.known(obstacle.until()), ahead.runs(),
-                Micros.known(obstacle.until() == Micros.NEVER ? Micros.NEVER : estimate(job, prospect, ahead, now, obstacle.until())));
+        return new Explanation(
+                obstacle.reason(),
+                sentence(
+                        obstacle.reason(),
+                        "'" + obstacle.name() + "'"
+                                + (obstacle.keyed() && job.key().isPresent() ? " for its key" : "")),
+                Optional.of(obstacle.name()),
+                job.key().filter(key -> obstacle.keyed()),
+                Micros.known(obstacle.until()),
+                ahead.runs(),
+                Micros.known(
+                        obstacle.until() == Micros.NEVER
+                                ? Micros.NEVER
+                                : estimate(job, prospect, ahead, now, obstacle.until())));
     }
 
     private Total ahead(Job job, Outlook outlook, boolean perKey) {
-        List<Long> lanes = outlook.lanes().stream().map(LaneHead::lane)
-                .filter(lane -> lane.handler().equals(job.handler()) && lane.priority().compareTo(job.priority()) >= 0).map(Lane::id).toList();
+        List<Long> lanes = outlook.lanes().stream()
+                .map(LaneHead::lane)
+                .filter(lane ->
+                        lane.handler().equals(job.handler()) && lane.priority().compareTo(job.priority()) >= 0)
+                .map(Lane::id)
+                .toList();
         return engine.store().backlog().ahead(job, lanes, perKey ? job.key().orElse("") : null, outlook.now());
     }
 
@@ -72,10 +109,13 @@ final class Explainer {
             Quota quota = gauge.quota();
             double allowed = (double) quota.allowed(Lane.privileged(job.priority()));
             double before = (double) ahead.amount(quota);
-            double windows = quota.paced() ? before / allowed : Math.floor((gauge.used() + before + quota.amount(job.cost()) - 1) / allowed);
+            double windows = quota.paced()
+                    ? before / allowed
+                    : Math.floor((gauge.used() + before + quota.amount(job.cost()) - 1) / allowed);
             // The wait for a full window is known exactly, and is not to be counted twice.
             boolean full = !quota.paced() && gauge.excess(job.cost(), Lane.privileged(job.priority())) > 0;
-            double wait = Math.min(Math.max(0, full ? windows - 1 : windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
+            double wait = Math.min(
+                    Math.max(0, full ? windows - 1 : windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
             start = Math.max(start, (full ? earliest : now) + (long) wait);
         }
         return start;
@@ -94,6 +134,7 @@ final class Explainer {
     }
 
     private static Explanation timeless(Reason reason, String message, long ahead) {
-        return new Explanation(reason, message, Optional.empty(), Optional.empty(), Optional.empty(), ahead, Optional.empty());
+        return new Explanation(
+                reason, message, Optional.empty(), Optional.empty(), Optional.empty(), ahead, Optional.empty());
     }
 }

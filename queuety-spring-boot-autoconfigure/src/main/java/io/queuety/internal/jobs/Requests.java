@@ -32,7 +32,8 @@ final class Requests {
 
     static void checkBatch(Collection<JobRequest> requests) {
         if (requests.size() > Bounds.BATCH_JOBS) {
-            throw new IllegalArgumentException("The batch has " + requests.size() + " jobs, and the limit is " + Bounds.BATCH_JOBS + ". Dispatch it in parts.");
+            throw new IllegalArgumentException("The batch has " + requests.size() + " jobs, and the limit is "
+                    + Bounds.BATCH_JOBS + ". Dispatch it in parts.");
         }
     }
 
@@ -43,8 +44,9 @@ final class Requests {
             byte[] payload = payloads.write(Bounds.name("handler's name", request.handler()), request.payload());
             bytes += payload.length;
             if (bytes > Bounds.BATCH_BYTES) {
-                throw new IllegalArgumentException("The batch's payloads are larger than the limit of 32 MiB in all, after " + jobs.size() + " of its "
-                        + requests.size() + " jobs. Dispatch it in parts.");
+                throw new IllegalArgumentException(
+                        "The batch's payloads are larger than the limit of 32 MiB in all, after " + jobs.size()
+                                + " of its " + requests.size() + " jobs. Dispatch it in parts.");
             }
             jobs.add(toJob(request, trace, new String(payload, StandardCharsets.UTF_8)));
         }
@@ -53,14 +55,18 @@ final class Requests {
 
     /** Returns a handler's queue, or nothing where no process is known to have it. */
     Optional<String> queueOf(String handler) {
-        return Optional.ofNullable(handlers.byName().get(handler)).map(local -> local.settings().queue())
+        return Optional.ofNullable(handlers.byName().get(handler))
+                .map(local -> local.settings().queue())
                 .or(() -> catalogs.last().handler(handler).map(Declaration.OfHandler::queue));
     }
 
     private NewJob toJob(JobRequest request, @Nullable String trace, String payload) {
         return new NewJob(
                 request.handler(),
-                request.queue().map(queue -> Bounds.name("queue's name", queue)).or(() -> queueOf(request.handler())).orElse(""),
+                request.queue()
+                        .map(queue -> Bounds.name("queue's name", queue))
+                        .or(() -> queueOf(request.handler()))
+                        .orElse(""),
                 request.priority(),
                 request.key().map(key -> Bounds.text("key", key)).orElse(""),
                 Bounds.cost(request.cost()),
@@ -77,14 +83,16 @@ final class Requests {
 
     private static long delay(Duration delay) {
         if (delay.isNegative() || delay.compareTo(Bounds.DELAY) > 0) {
-            throw new IllegalArgumentException("The delay is " + delay + ". Give one from zero to the limit of " + Bounds.DELAY.toDays() + " days.");
+            throw new IllegalArgumentException("The delay is " + delay + ". Give one from zero to the limit of "
+                    + Bounds.DELAY.toDays() + " days.");
         }
         return Micros.of(delay);
     }
 
     private static long runAt(Instant runAt) {
         if (runAt.isBefore(Instant.EPOCH) || runAt.isAfter(Instant.now().plus(Bounds.DELAY))) {
-            throw new IllegalArgumentException("The due time is " + runAt + ". Give one from 1970 to the limit of " + Bounds.DELAY.toDays() + " days ahead.");
+            throw new IllegalArgumentException("The due time is " + runAt + ". Give one from 1970 to the limit of "
+                    + Bounds.DELAY.toDays() + " days ahead.");
         }
         return Micros.of(runAt);
     }

@@ -29,13 +29,21 @@ public final class Gauge {
         public static final Pace NONE = new Pace(0, 0);
     }
 
-    public Quota quota() { return quota; }
+    public Quota quota() {
+        return quota;
+    }
 
-    public long used() { return used; }
+    public long used() {
+        return used;
+    }
 
-    public int running() { return running; }
+    public int running() {
+        return running;
+    }
 
-    public Pace pace() { return pace; }
+    public Pace pace() {
+        return pace;
+    }
 
     /** Returns why a job may not start now, or null if it may. */
     public @Nullable Reason refusal(long cost, boolean privileged) {
@@ -54,7 +62,9 @@ public final class Gauge {
     }
 
     /** Returns whether as many jobs run as may. */
-    public boolean crowded() { return quota.concurrency() > 0 && running >= quota.concurrency(); }
+    public boolean crowded() {
+        return quota.concurrency() > 0 && running >= quota.concurrency();
+    }
 
     /** Returns the earliest start that pacing allows. */
     public long nextSlot() {
@@ -76,8 +86,12 @@ public final class Gauge {
     }
 
     /** Leaves no room at all. */
-    public void fill() { used = Math.max(used, quota.allowed(true)); }
+    public void fill() {
+        used = Math.max(used, quota.allowed(true));
+    }
 
     /** Keeps room for a job that cannot start yet from the jobs behind it. */
-    void keep(long cost) { used += quota.amount(cost); }
+    void keep(long cost) {
+        used += quota.amount(cost);
+    }
 }

@@ -12,10 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param limit the limit that its jobs carry
  * @param keyed whether its jobs have keys
  */
-public record Lane(long id, String handler, String queue, Priority priority, @Nullable Limit limit, boolean keyed) {
+public record Lane(
+        long id,
+        String handler,
+        String queue,
+        Priority priority,
+        @Nullable Limit limit,
+        boolean keyed) {
 
     /** Returns whether its jobs may use a limit's reserve. */
-    public boolean privileged() { return privileged(priority); }
+    public boolean privileged() {
+        return privileged(priority);
+    }
 
-    public static boolean privileged(Priority priority) { return priority.compareTo(Priority.HIGH) >= 0; }
+    public static boolean privileged(Priority priority) {
+        return priority.compareTo(Priority.HIGH) >= 0;
+    }
 }

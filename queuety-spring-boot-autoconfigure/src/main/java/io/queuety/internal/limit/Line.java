@@ -1,9 +1,9 @@
 package io.queuety.internal.limit;
-import java.util.Set;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 
 /** The first due jobs of a lane, or of one key in it. They start in order, so the first one holds up the rest. */
 public final class Line {
@@ -38,7 +38,15 @@ public final class Line {
     private boolean served;
 
     /** Takes the gauges that must all have room, and whether more jobs are due than those given. */
-    public Line(Lane lane, String key, Source source, Turn turn, Use use, List<Gauge> gauges, List<Candidate> due, boolean partial) {
+    public Line(
+            Lane lane,
+            String key,
+            Source source,
+            Turn turn,
+            Use use,
+            List<Gauge> gauges,
+            List<Candidate> due,
+            boolean partial) {
         this.lane = lane;
         this.key = key;
         this.source = source;
@@ -49,40 +57,68 @@ public final class Line {
         this.partial = partial;
     }
 
-    public Lane lane() { return lane; }
+    public Lane lane() {
+        return lane;
+    }
 
-    public String key() { return key; }
+    public String key() {
+        return key;
+    }
 
-    public Use use() { return use; }
+    public Use use() {
+        return use;
+    }
 
-    public List<Gauge> gauges() { return gauges; }
+    public List<Gauge> gauges() {
+        return gauges;
+    }
 
     /** Returns the gauges that stopped this line, if any did. */
-    public List<Gauge> refusedBy() { return refusedBy; }
+    public List<Gauge> refusedBy() {
+        return refusedBy;
+    }
 
     /** Returns whether the plan gave room to one of its jobs. */
-    public boolean served() { return served; }
+    public boolean served() {
+        return served;
+    }
 
     /** Returns whether the plan served it, or found that nothing but its own key holds it. */
     public boolean hadItsChance() {
-        return served || waiting.isEmpty() || refusedBy.stream().anyMatch(gauge -> gauge.quota().key() != null);
+        return served
+                || waiting.isEmpty()
+                || refusedBy.stream().anyMatch(gauge -> gauge.quota().key() != null);
     }
 
     /** Returns the job that is next, or that was refused. */
-    public Candidate first() { return waiting.getFirst(); }
+    public Candidate first() {
+        return waiting.getFirst();
+    }
 
-    Source source() { return source; }
+    Source source() {
+        return source;
+    }
 
-    Turn turn() { return turn; }
+    Turn turn() {
+        return turn;
+    }
 
-    boolean open() { return refusedBy.isEmpty() && !waiting.isEmpty(); }
+    boolean open() {
+        return refusedBy.isEmpty() && !waiting.isEmpty();
+    }
 
     /** Returns whether the plan used up the jobs given, while more are due. */
-    boolean ranDry() { return partial && waiting.isEmpty() && use != Use.YIELD; }
+    boolean ranDry() {
+        return partial && waiting.isEmpty() && use != Use.YIELD;
+    }
 
-    void refuse(List<Gauge> gauges) { refusedBy = gauges; }
+    void refuse(List<Gauge> gauges) {
+        refusedBy = gauges;
+    }
 
-    Candidate skip() { return waiting.removeFirst(); }
+    Candidate skip() {
+        return waiting.removeFirst();
+    }
 
     /** Takes the first job's room from every gauge. */
     Candidate serve() {

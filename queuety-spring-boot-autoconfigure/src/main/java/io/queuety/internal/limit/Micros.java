@@ -15,14 +15,24 @@ public final class Micros {
 
     private Micros() {}
 
-    public static long of(Duration duration) { return TimeUnit.MICROSECONDS.convert(duration); }
+    public static long of(Duration duration) {
+        return TimeUnit.MICROSECONDS.convert(duration);
+    }
 
-    public static long of(Instant instant) { return of(Duration.between(Instant.EPOCH, instant)); }
+    public static long of(Instant instant) {
+        return of(Duration.between(Instant.EPOCH, instant));
+    }
 
-    public static Duration duration(long micros) { return Duration.of(micros, ChronoUnit.MICROS); }
+    public static Duration duration(long micros) {
+        return Duration.of(micros, ChronoUnit.MICROS);
+    }
 
-    public static Instant instant(long micros) { return Instant.EPOCH.plus(micros, ChronoUnit.MICROS); }
+    public static Instant instant(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
 
     /** Returns the instant, or nothing for {@link #NEVER}. */
-    public static Optional<Instant> known(long micros) { return micros == NEVER ? Optional.empty() : Optional.of(instant(micros)); }
+    public static Optional<Instant> known(long micros) {
+        return micros == NEVER ? Optional.empty() : Optional.of(instant(micros));
+    }
 }

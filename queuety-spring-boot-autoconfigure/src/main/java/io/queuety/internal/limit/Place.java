@@ -10,7 +10,8 @@ public record Place(long at, long amount) {
     /** Returns the instant of the place whose leaving has freed {@code excess}, or nothing if all do not suffice. */
     public static OptionalLong freeing(long excess, List<Place> places) {
         long freed = 0;
-        for (Place place : places.stream().sorted(Comparator.comparingLong(Place::at)).toList()) {
+        for (Place place :
+                places.stream().sorted(Comparator.comparingLong(Place::at)).toList()) {
             freed += place.amount();
             if (freed >= excess) {
                 return OptionalLong.of(place.at());

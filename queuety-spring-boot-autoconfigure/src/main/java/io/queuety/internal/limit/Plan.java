@@ -38,9 +38,11 @@ public final class Plan {
         Map<Priority, Map<String, List<Line>>> levels = new TreeMap<>(Comparator.reverseOrder());
         long last = lastTurn;
         for (Line line : lines) {
-            last = Math.max(last, Math.max(line.turn().number(), line.source().turn().number()));
+            last = Math.max(
+                    last, Math.max(line.turn().number(), line.source().turn().number()));
             levels.computeIfAbsent(line.lane().priority(), priority -> new HashMap<>())
-                    .computeIfAbsent(line.source().group(), group -> new ArrayList<>()).add(line);
+                    .computeIfAbsent(line.source().group(), group -> new ArrayList<>())
+                    .add(line);
         }
         Plan plan = new Plan(freeThreads, most, last);
         for (Map<String, List<Line>> groups : levels.values()) {
@@ -54,16 +56,24 @@ public final class Plan {
     }
 
     /** Returns the jobs to claim, in the order in which they should start. */
-    public List<Pick> picks() { return picks; }
+    public List<Pick> picks() {
+        return picks;
+    }
 
     /** Returns the jobs that would not fit an empty window. */
-    public List<Pick> oversized() { return oversized; }
+    public List<Pick> oversized() {
+        return oversized;
+    }
 
     /** Returns whether the plan ended for lack of threads. */
-    public boolean full() { return full; }
+    public boolean full() {
+        return full;
+    }
 
     /** Returns the highest turn given. */
-    public long lastTurn() { return lastTurn; }
+    public long lastTurn() {
+        return lastTurn;
+    }
 
     private record Next(Line line, Candidate job, List<Line> group) {}
 
@@ -90,7 +100,8 @@ public final class Plan {
     }
 
     private static boolean precedes(Line one, Line other) {
-        int order = Long.compare(one.source().turn().number(), other.source().turn().number());
+        int order =
+                Long.compare(one.source().turn().number(), other.source().turn().number());
         if (order == 0) {
             order = Long.compare(one.turn().number(), other.turn().number());
         }
@@ -139,8 +150,12 @@ public final class Plan {
     private static void keepRoom(Line line, List<Gauge> refusing, long cost) {
         for (Gauge gauge : line.gauges()) {
             Quota kept = gauge.quota();
-            if (kept.weighted() && refusing.stream().map(Gauge::quota).allMatch(
-                    holding -> holding.weighted() && holding.window() <= kept.window() && (holding.key() == null || kept.key() != null))) {
+            if (kept.weighted()
+                    && refusing.stream()
+                            .map(Gauge::quota)
+                            .allMatch(holding -> holding.weighted()
+                                    && holding.window() <= kept.window()
+                                    && (holding.key() == null || kept.key() != null))) {
                 gauge.keep(cost);
             }
         }

@@ -13,7 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param concurrency 0 where it is not limited
  * @param declaredMax the max that holds when nothing is registered
  */
-public record Quota(String name, List<String> members, @Nullable String key, @Nullable Limit rate, int concurrency, long declaredMax) {
+public record Quota(
+        String name,
+        List<String> members,
+        @Nullable String key,
+        @Nullable Limit rate,
+        int concurrency,
+        long declaredMax) {
 
     /** Returns the quota of a limit that a job carries. */
     public static Quota carried(String handler, Limit limit) {
@@ -22,22 +28,40 @@ public record Quota(String name, List<String> members, @Nullable String key, @Nu
 
     /** Returns a limit with other numbers and the same settings. */
     public static Limit renumbered(@Nullable Limit limit, Limit numbers) {
-        return limit == null ? numbers : numbers.countFailures(limit.countFailures()).countFrom(limit.countFrom()).paced(limit.paced())
-                .perKey(limit.perKey()).weighted(limit.weighted()).reserve(Math.min(limit.reserve(), numbers.max() - 1));
+        return limit == null
+                ? numbers
+                : numbers.countFailures(limit.countFailures())
+                        .countFrom(limit.countFrom())
+                        .paced(limit.paced())
+                        .perKey(limit.perKey())
+                        .weighted(limit.weighted())
+                        .reserve(Math.min(limit.reserve(), numbers.max() - 1));
     }
 
-    public long window() { return rate == null ? 0 : Micros.of(rate.window()); }
+    public long window() {
+        return rate == null ? 0 : Micros.of(rate.window());
+    }
 
-    public boolean weighted() { return rate != null && rate.weighted(); }
+    public boolean weighted() {
+        return rate != null && rate.weighted();
+    }
 
-    public boolean paced() { return rate != null && rate.paced(); }
+    public boolean paced() {
+        return rate != null && rate.paced();
+    }
 
-    public boolean fromStart() { return rate != null && rate.countFrom() == CountFrom.START; }
+    public boolean fromStart() {
+        return rate != null && rate.countFrom() == CountFrom.START;
+    }
 
-    public boolean countsFailures() { return rate != null && rate.countFailures(); }
+    public boolean countsFailures() {
+        return rate != null && rate.countFailures();
+    }
 
     /** Returns what a job of this cost takes. */
-    public long amount(long cost) { return weighted() ? cost : 1; }
+    public long amount(long cost) {
+        return weighted() ? cost : 1;
+    }
 
     /** Returns how much may be in use once a job has started; only a privileged one may use the reserve. */
     public long allowed(boolean privileged) {
@@ -45,7 +69,9 @@ public record Quota(String name, List<String> members, @Nullable String key, @Nu
     }
 
     /** Returns whether this cost does not fit even an empty window. */
-    public boolean tooLarge(long cost, boolean privileged) { return amount(cost) > allowed(privileged); }
+    public boolean tooLarge(long cost, boolean privileged) {
+        return amount(cost) > allowed(privileged);
+    }
 
     /** Returns why this cost cannot fit the declared limit either, or null if it can. A registered one may be lifted. */
     public @Nullable String neverFits(long cost, boolean privileged) {
@@ -56,7 +82,8 @@ public record Quota(String name, List<String> members, @Nullable String key, @Nu
         if (cost <= declaredMax - reserve) {
             return null;
         }
-        return "The cost " + cost + " is above the max of " + Math.max(declaredMax, rate.max()) + " of the limit '" + name + "'"
-                + (reserve > 0 ? ", less its reserve of " + reserve : "") + ". Split the work, or raise the limit.";
+        return "The cost " + cost + " is above the max of " + Math.max(declaredMax, rate.max()) + " of the limit '"
+                + name + "'" + (reserve > 0 ? ", less its reserve of " + reserve : "")
+                + ". Split the work, or raise the limit.";
     }
 }

@@ -14,13 +14,19 @@ import java.util.List;
 public record Tally(Range counted, Total total, long horizon) {
 
     /** Returns a tally that remembers nothing, for a window that starts after {@code from}. */
-    public static Tally empty(long from) { return new Tally(new Range(from, from), Total.ZERO, from); }
+    public static Tally empty(long from) {
+        return new Tally(new Range(from, from), Total.ZERO, from);
+    }
 
     /** Forgets the total, so that it is counted again. */
-    public Tally restart(long from) { return new Tally(new Range(from, from), Total.ZERO, Math.max(horizon, from)); }
+    public Tally restart(long from) {
+        return new Tally(new Range(from, from), Total.ZERO, Math.max(horizon, from));
+    }
 
     /** Returns this tally, or a fresh one if the window has moved past all that it counted. */
-    public Tally usableFrom(long from) { return from > counted.until() ? restart(from) : this; }
+    public Tally usableFrom(long from) {
+        return from > counted.until() ? restart(from) : this;
+    }
 
     /** Returns the three ranges to read: the window's moved start, what has settled since, and the unsettled end. */
     public List<Range> ranges(long from) {
@@ -31,7 +37,9 @@ public record Tally(Range counted, Total total, long horizon) {
     }
 
     /** Returns the whole window's total, given those of its {@link #ranges}. */
-    public Total window(long from, List<Total> read) { return settled(from, read).plus(read.get(2)); }
+    public Total window(long from, List<Total> read) {
+        return settled(from, read).plus(read.get(2));
+    }
 
     /** Returns the tally to remember, given the oldest claim that was running in the same snapshot, or the time. */
     public Tally next(long from, List<Total> read, long oldestClaim) {

@@ -5,9 +5,15 @@ public final class Turn {
 
     private long number;
 
-    public Turn(long number) { this.number = number; }
+    public Turn(long number) {
+        this.number = number;
+    }
 
-    public long number() { return number; }
+    public long number() {
+        return number;
+    }
 
-    void moveTo(long number) { this.number = number; }
+    void moveTo(long number) {
+        this.number = number;
+    }
 }

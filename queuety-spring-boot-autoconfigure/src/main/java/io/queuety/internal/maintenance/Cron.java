@@ -1,7 +1,6 @@
 package io.queuety.internal.maintenance;
 
 import io.queuety.Priority;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Wakeups;
 import io.queuety.internal.handler.Handler;
@@ -50,7 +49,10 @@ public final class Cron {
     /** How many jobs were made, and the time until the next tick. */
     public record Ticked(int jobs, Optional<Duration> next) {}
 
-    boolean needed() { return handlers.byName().values().stream().anyMatch(handler -> handler.settings().cron() != null); }
+    boolean needed() {
+        return handlers.byName().values().stream()
+                .anyMatch(handler -> handler.settings().cron() != null);
+    }
 
     /** Makes the jobs that are due. */
     public Ticked runOnce(Duration patience) {
@@ -59,13 +61,17 @@ public final class Cron {
         List<Instant> next = new ArrayList<>();
         for (Limits.Row row : store.limits().all()) {
             Handler handler = handlers.byName().get(row.name());
-            Declaration.OfHandler stored = row.declaration() == null ? null : row.declaration().handler();
+            Declaration.OfHandler stored =
+                    row.declaration() == null ? null : row.declaration().handler();
             if (handler == null || stored == null || stored.cron() == null) {
                 continue;
             }
-            Due due = due(CronExpression.parse(stored.cron()), stored.zone(), Micros.instant(row.cronTick()), now, patience);
+            Due due = due(
+                    CronExpression.parse(stored.cron()), stored.zone(), Micros.instant(row.cronTick()), now, patience);
             Optional.ofNullable(due.next()).ifPresent(next::add);
-            List<NewJob> jobs = due.ticks().stream().map(tick -> job(handler, stored.queue(), tick)).toList();
+            List<NewJob> jobs = due.ticks().stream()
+                    .map(tick -> job(handler, stored.queue(), tick))
+                    .toList();
             if (!jobs.isEmpty() && store.dispatches().tick(row.name(), row.cronTick(), Micros.of(due.upTo()), jobs)) {
                 made += jobs.size();
                 wakeups.everywhere();
@@ -89,7 +95,20 @@ public final class Cron {
     }
 
     private static NewJob job(Handler handler, String queue, Instant tick) {
-        return new NewJob(handler.name(), queue, Priority.NORMAL, "", 1, null, Micros.of(tick), 0, 0, null, null, false, null,
+        return new NewJob(
+                handler.name(),
+                queue,
+                Priority.NORMAL,
+                "",
+                1,
+                null,
+                Micros.of(tick),
+                0,
+                0,
+                null,
+                null,
+                false,
+                null,
                 handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null");
     }
 }

@@ -50,7 +50,8 @@ final class LeaseKeeper {
             } catch (RuntimeException | Error e) {
                 reserved.completeExceptionally(e);
                 lease.broke();
-                LockSupport.parkNanos(Math.min(outage.failed(e).toNanos(), lease.length().toNanos() / 6));
+                LockSupport.parkNanos(
+                        Math.min(outage.failed(e).toNanos(), lease.length().toNanos() / 6));
             }
         }
     }

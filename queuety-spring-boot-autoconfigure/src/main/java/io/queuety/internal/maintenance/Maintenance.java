@@ -1,12 +1,11 @@
 package io.queuety.internal.maintenance;
-import io.queuety.internal.handler.InvalidSettingsException;
 
-import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Declarations;
+import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Lease;
 import io.queuety.internal.admission.Permits;
 import io.queuety.internal.admission.Wakeups;
+import io.queuety.internal.handler.InvalidSettingsException;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
 import java.util.Collections;
@@ -54,10 +53,14 @@ public final class Maintenance implements SmartLifecycle {
     }
 
     @Override
-    public int getPhase() { return -1_000; }
+    public int getPhase() {
+        return -1_000;
+    }
 
     @Override
-    public boolean isRunning() { return scheduler != null; }
+    public boolean isRunning() {
+        return scheduler != null;
+    }
 
     @Override
     public void start() {
@@ -81,12 +84,21 @@ public final class Maintenance implements SmartLifecycle {
         Duration interval = Collections.min(List.of(third, LONGEST_INTERVAL));
         every(worker == null ? LONGEST_INTERVAL : interval, "update its declarations", tasks.declarations()::sync);
         every(interval, "rescue jobs", whileLeased(this::tendClaims));
-        every(tasks.retention().interval(), "delete old jobs", whileLeased(() -> tasks.retention().runOnce(this::isRunning)));
+        every(
+                tasks.retention().interval(),
+                "delete old jobs",
+                whileLeased(() -> tasks.retention().runOnce(this::isRunning)));
         if (worker == null) {
             every(third, "renew its lease", whileLeased(lease::renew));
         } else if (tasks.cron().needed()) {
-            repeat(Duration.ZERO, new Outage("make cron jobs"),
-                    () -> tasks.cron().runOnce(Cron.PATIENCE).next().filter(next -> next.compareTo(LONGEST_INTERVAL) < 0).orElse(LONGEST_INTERVAL));
+            repeat(
+                    Duration.ZERO,
+                    new Outage("make cron jobs"),
+                    () -> tasks.cron()
+                            .runOnce(Cron.PATIENCE)
+                            .next()
+                            .filter(next -> next.compareTo(LONGEST_INTERVAL) < 0)
+                            .orElse(LONGEST_INTERVAL));
         }
     }
 
@@ -110,7 +122,9 @@ public final class Maintenance implements SmartLifecycle {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (DataAccessException e) {
-            log.warn("Queuety could not release its lease, which will lapse instead: {}", e.getMostSpecificCause().toString());
+            log.warn(
+                    "Queuety could not release its lease, which will lapse instead: {}",
+                    e.getMostSpecificCause().toString());
         } finally {
             lease.abandon();
         }
@@ -118,15 +132,18 @@ public final class Maintenance implements SmartLifecycle {
 
     private void join() {
         try {
-        if (worker != null) {
-            lease.takeAsWorker(engine.handlers().byName().keySet(), worker.queues(), worker.threads());
-            keeper = new LeaseKeeper(engine.store().signals(), lease, wakeups, worker.listen());
-            keeper.start();
-        }
+            if (worker != null) {
+                lease.takeAsWorker(engine.handlers().byName().keySet(), worker.queues(), worker.threads());
+                keeper = new LeaseKeeper(engine.store().signals(), lease, wakeups, worker.listen());
+                keeper.start();
+            }
             tasks.declarations().sync();
         } catch (DataAccessException e) {
-            throw new InvalidSettingsException("Queuety could not store its limits: " + e.getMostSpecificCause().getMessage(),
- "Check that its tables exist (queuety.schema.mode), and that the pool has at least 2 connections, since a worker keeps one.", e);
+            throw new InvalidSettingsException(
+                    "Queuety could not store its limits: "
+                            + e.getMostSpecificCause().getMessage(),
+                    "Check that its tables exist (queuety.schema.mode), and that the pool has at least 2 connections, since a worker keeps one.",
+                    e);
         }
         tasks.declarations().logOverrides();
     }
@@ -161,17 +178,21 @@ public final class Maintenance implements SmartLifecycle {
         if (running == null) {
             return;
         }
-        running.getScheduledExecutor().schedule(() -> {
-            Duration next;
-            try {
-                next = task.get();
-                outage.succeeded();
-            } catch (RuntimeException | Error e) {
-                next = outage.failed(e);
-            }
-            if (running.equals(scheduler)) {
-                repeat(next, outage, task);
-            }
-        }, delay.toNanos(), TimeUnit.NANOSECONDS);
+        running.getScheduledExecutor()
+                .schedule(
+                        () -> {
+                            Duration next;
+                            try {
+                                next = task.get();
+                                outage.succeeded();
+                            } catch (RuntimeException | Error e) {
+                                next = outage.failed(e);
+                            }
+                            if (running.equals(scheduler)) {
+                                repeat(next, outage, task);
+                            }
+                        },
+                        delay.toNanos(),
+                        TimeUnit.NANOSECONDS);
     }
 }

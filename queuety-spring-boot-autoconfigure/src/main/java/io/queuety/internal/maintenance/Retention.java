@@ -1,9 +1,8 @@
 package io.queuety.internal.maintenance;
 
-import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Catalog;
 import io.queuety.internal.admission.Catalogs;
+import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Tallies;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Range;
@@ -35,7 +34,9 @@ public final class Retention {
         this.period = period;
     }
 
-    Duration interval() { return Collections.max(List.of(Duration.ofSeconds(1), Collections.min(List.of(period, Duration.ofMinutes(1))))); }
+    Duration interval() {
+        return Collections.max(List.of(Duration.ofSeconds(1), Collections.min(List.of(period, Duration.ofMinutes(1)))));
+    }
 
     /** Deletes until nothing is left or it is told to stop, and returns the number of jobs and log rows. */
     public long runOnce(BooleanSupplier goOn) {
@@ -48,14 +49,20 @@ public final class Retention {
             deleted += batch;
         } while (batch > 0 && goOn.getAsBoolean());
 
-        List<Span> old = catalog.rows().stream().map(row -> oldLog(catalog, row.name(), now)).toList();
+        List<Span> old = catalog.rows().stream()
+                .map(row -> oldLog(catalog, row.name(), now))
+                .toList();
         while (!old.isEmpty() && goOn.getAsBoolean()) {
             List<Span> longer = new ArrayList<>();
-            Iterator<List<Moment>> firsts = store.counts().moments(old, MOMENTS_A_DELETE).iterator();
+            Iterator<List<Moment>> firsts =
+                    store.counts().moments(old, MOMENTS_A_DELETE).iterator();
             for (Span span : old) {
                 List<Moment> moments = firsts.next();
                 if (!moments.isEmpty()) {
-                    deleted += store.housekeeping().deleteLog(span.handler(), moments.get(moments.size() - 1).at());
+                    deleted += store.housekeeping()
+                            .deleteLog(
+                                    span.handler(),
+                                    moments.get(moments.size() - 1).at());
                 }
                 if (moments.size() == MOMENTS_A_DELETE) {
                     longer.add(span);
@@ -72,6 +79,11 @@ public final class Retention {
 
     private Span oldLog(Catalog catalog, String name, long now) {
         long window = catalog.longestWindow(name);
-        return new Span(name, null, false, true, new Range(0, now - Math.max(Micros.of(period), window == 0 ? 0 : window + WINDOW_MARGIN)));
+        return new Span(
+                name,
+                null,
+                false,
+                true,
+                new Range(0, now - Math.max(Micros.of(period), window == 0 ? 0 : window + WINDOW_MARGIN)));
     }
 }

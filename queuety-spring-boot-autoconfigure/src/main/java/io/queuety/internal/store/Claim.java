@@ -14,10 +14,29 @@ import org.jspecify.annotations.Nullable;
  * @param unique whether its unique id must be released before it starts
  * @param payload null where it is too large to hold while waiting for a thread
  */
-public record Claim(long id, int token, long lease, long lane, String handler, String queue, Priority priority, String key, long cost, int attempt,
-        int maxAttempts, int deferrals, long runAt, long claimedAt, boolean prefetched, boolean permit, boolean unique, @Nullable String trace,
+public record Claim(
+        long id,
+        int token,
+        long lease,
+        long lane,
+        String handler,
+        String queue,
+        Priority priority,
+        String key,
+        long cost,
+        int attempt,
+        int maxAttempts,
+        int deferrals,
+        long runAt,
+        long claimedAt,
+        boolean prefetched,
+        boolean permit,
+        boolean unique,
+        @Nullable String trace,
         @Nullable String payload) {
 
     @Override
-    public String toString() { return "Claim " + token + " of job " + id; }
+    public String toString() {
+        return "Claim " + token + " of job " + id;
+    }
 }

@@ -11,15 +11,26 @@ import org.jspecify.annotations.Nullable;
  * @param handler what only a handler has; null for a named limit
  * @param concurrency 0 where it is not limited
  */
-public record Declaration(@Nullable Limit rate, int concurrency, boolean perKey, @Nullable OfHandler handler) {
+public record Declaration(
+        @Nullable Limit rate,
+        int concurrency,
+        boolean perKey,
+        @Nullable OfHandler handler) {
 
     /** The queue of a handler that no process has declared. */
     public static final String DEFAULT_QUEUE = "default";
 
     /** What processes that lack the handler must know of it. */
-    public record OfHandler(String queue, int maxAttempts, List<String> limits, @Nullable String cron, ZoneId zone) {}
+    public record OfHandler(
+            String queue,
+            int maxAttempts,
+            List<String> limits,
+            @Nullable String cron,
+            ZoneId zone) {}
 
-    public List<String> limits() { return handler == null ? List.of() : handler.limits(); }
+    public List<String> limits() {
+        return handler == null ? List.of() : handler.limits();
+    }
 
     @Override
     public String toString() {
@@ -27,6 +38,8 @@ public record Declaration(@Nullable Limit rate, int concurrency, boolean perKey,
                 + (concurrency > 0 ? ", " + concurrency + " at once" + (perKey ? " for each key" : "") : "")
                 + (limits().isEmpty() ? "" : ", limits " + limits())
                 + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")
-                + (handler == null || handler.cron() == null ? "" : ", cron " + handler.cron() + " in " + handler.zone());
+                + (handler == null || handler.cron() == null
+                        ? ""
+                        : ", cron " + handler.cron() + " in " + handler.zone());
     }
 }

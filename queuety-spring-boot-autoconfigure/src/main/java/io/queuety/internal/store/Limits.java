@@ -17,8 +17,16 @@ public interface Limits {
      * @param keysUntil until when one of its keys has a plan or a pause
      * @param longestWindow the longest window of a key's plan or a job's own limit
      */
-    record Row(String name, long revision, @Nullable Declaration declaration, long declaredBy, @Nullable Limit registered, long pausedUntil,
-            long keysUntil, long longestWindow, long cronTick) {}
+    record Row(
+            String name,
+            long revision,
+            @Nullable Declaration declaration,
+            long declaredBy,
+            @Nullable Limit registered,
+            long pausedUntil,
+            long keysUntil,
+            long longestWindow,
+            long cronTick) {}
 
     /** All that is stored for one key of a name. */
     record KeyRow(String name, String key, @Nullable Limit plan, long pausedUntil, Gauge.Pace pace) {}

@@ -13,5 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param maxAttempts 0 for the handler's number
  * @param trace the dispatching trace's headers
  */
-public record NewJob(String handler, String queue, Priority priority, String key, long cost, @Nullable Limit limit, @Nullable Long runAt, long delay,
-        int maxAttempts, @Nullable String tag, @Nullable String uniqueId, boolean uniqueWhileWaiting, @Nullable String trace, String payload) {}
+public record NewJob(
+        String handler,
+        String queue,
+        Priority priority,
+        String key,
+        long cost,
+        @Nullable Limit limit,
+        @Nullable Long runAt,
+        long delay,
+        int maxAttempts,
+        @Nullable String tag,
+        @Nullable String uniqueId,
+        boolean uniqueWhileWaiting,
+        @Nullable String trace,
+        String payload) {}

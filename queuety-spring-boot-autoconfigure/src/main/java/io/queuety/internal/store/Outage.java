@@ -20,7 +20,9 @@ public final class Outage {
     private long reportedAt = System.nanoTime() - REMINDER_NANOS;
 
     /** Takes what the task does, to follow "Queuety cannot". */
-    public Outage(String task) { this.task = task; }
+    public Outage(String task) {
+        this.task = task;
+    }
 
     /** Notes a failure, and returns how long to wait before the next try. */
     public synchronized Duration failed(Throwable cause) {
@@ -30,7 +32,10 @@ public final class Outage {
             reportedAt = System.nanoTime();
             reported = true;
             if (cause instanceof DataAccessException database) {
-                log.warn("Queuety cannot {}, and keeps trying: {}", task, database.getMostSpecificCause().toString());
+                log.warn(
+                        "Queuety cannot {}, and keeps trying: {}",
+                        task,
+                        database.getMostSpecificCause().toString());
             } else {
                 log.warn("Queuety cannot {}, and keeps trying", task, cause);
             }

@@ -1,8 +1,8 @@
 package io.queuety.internal.worker;
 
 import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Capacity;
+import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Round;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
@@ -29,7 +29,13 @@ final class ClaimLoop {
     private volatile boolean stopped;
 
     /** Calls {@code onSettled} when nothing runs here and no job is due and has room. */
-    ClaimLoop(Engine engine, Admission admission, Threads threads, Recorder recorder, Consumer<Round> onRound, Runnable onSettled) {
+    ClaimLoop(
+            Engine engine,
+            Admission admission,
+            Threads threads,
+            Recorder recorder,
+            Consumer<Round> onRound,
+            Runnable onSettled) {
         this.engine = engine;
         this.admission = admission;
         this.threads = threads;
@@ -94,7 +100,9 @@ final class ClaimLoop {
         return round.next();
     }
 
-    private boolean ready() { return !recorder.behind() && (needsThread ? threads.capacity().freeThreads() > 0 : threads.hungry()); }
+    private boolean ready() {
+        return !recorder.behind() && (needsThread ? threads.capacity().freeThreads() > 0 : threads.hungry());
+    }
 
     private void awaitCapacity() {
         while (!stopped) {

@@ -1,7 +1,6 @@
 package io.queuety.internal.worker;
 
 import io.queuety.RetryAfterException;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Wakeups;
 import io.queuety.internal.limit.Bounds;
@@ -67,7 +66,10 @@ final class Deferrals {
             case HANDLER -> List.of(claim.handler());
             case LIMIT -> named(claim, request.limit().orElseThrow());
         };
-        String key = request.scope() == RetryAfterException.Scope.DEFAULT && !claim.key().isEmpty() ? claim.key() : null;
+        String key = request.scope() == RetryAfterException.Scope.DEFAULT
+                        && !claim.key().isEmpty()
+                ? claim.key()
+                : null;
         // The shared limits first, since they cover the most.
         for (int i = names.size() - 1; i >= 0; i--) {
             engine.store().limits().pause(names.get(i), key, length);
@@ -80,17 +82,32 @@ final class Deferrals {
         if (engine.catalogs().last().row(limit).isPresent()) {
             return List.of(limit);
         }
-        log.warn("Job {} asks to pause the limit {}, which is not defined. Its handler '{}' is paused instead.", claim.id(), Bounds.quote(limit), claim.handler());
+        log.warn(
+                "Job {} asks to pause the limit {}, which is not defined. Its handler '{}' is paused instead.",
+                claim.id(),
+                Bounds.quote(limit),
+                claim.handler());
         return List.of(claim.handler());
     }
 
     private Duration length(Claim claim, RetryAfterException request) {
         Optional<Duration> asked = request.delay()
-                .or(() -> request.header().flatMap(header -> parse(header, () -> Micros.instant(engine.store().limits().stamp().now()))))
+                .or(() -> request.header()
+                        .flatMap(header -> parse(
+                                header,
+                                () -> Micros.instant(
+                                        engine.store().limits().stamp().now()))))
                 .filter(length -> !length.isNegative() && length.compareTo(LONGEST_PAUSE) <= 0);
         if (asked.isEmpty()) {
-            log.warn("Job {} of '{}' has the Retry-After {}, which is not seconds or an HTTP date within 48 hours. It pauses for {} s instead.", claim.id(),
-                    claim.handler(), Bounds.quote(request.delay().map(Duration::toString).or(request::header).orElse("")), DEFAULT_PAUSE.toSeconds());
+            log.warn(
+                    "Job {} of '{}' has the Retry-After {}, which is not seconds or an HTTP date within 48 hours. It pauses for {} s instead.",
+                    claim.id(),
+                    claim.handler(),
+                    Bounds.quote(request.delay()
+                            .map(Duration::toString)
+                            .or(request::header)
+                            .orElse("")),
+                    DEFAULT_PAUSE.toSeconds());
         }
         return asked.orElse(DEFAULT_PAUSE);
     }
@@ -102,7 +119,8 @@ final class Deferrals {
             if (!text.isEmpty() && Character.isDigit(text.charAt(text.length() - 1))) {
                 return Optional.of(Duration.parse("PT" + text + "S"));
             }
-            Instant date = ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME).toInstant();
+            Instant date = ZonedDateTime.parse(text, DateTimeFormatter.RFC_1123_DATE_TIME)
+                    .toInstant();
             return Optional.of(Collections.max(List.of(Duration.ZERO, Duration.between(now.get(), date))));
         } catch (DateTimeParseException e) {
             return Optional.empty();

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.queuety.LogEntry;
 import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Capacity;
+import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Round;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
@@ -38,8 +38,9 @@ public final class ManualWorker {
 
     public synchronized List<LogEntry> drain() {
         if (store.dispatches().joinsTransaction()) {
-            throw new IllegalStateException("drain() was called in a transaction, whose jobs no worker can see before it commits."
-                    + " Take @Transactional off the test, and clean up with reset().");
+            throw new IllegalStateException(
+                    "drain() was called in a transaction, whose jobs no worker can see before it commits."
+                            + " Take @Transactional off the test, and clean up with reset().");
         }
         join();
         tasks.cron().runOnce(Bounds.DELAY);
@@ -65,7 +66,8 @@ public final class ManualWorker {
 
     public synchronized void advance(Duration duration) {
         if (duration.isNegative() || duration.compareTo(Bounds.DELAY.minus(ahead)) > 0) {
-            throw new IllegalArgumentException("The time cannot advance by " + duration + ". It only goes forward, by " + Bounds.DELAY.toDays() + " days in all.");
+            throw new IllegalArgumentException("The time cannot advance by " + duration + ". It only goes forward, by "
+                    + Bounds.DELAY.toDays() + " days in all.");
         }
         shiftClock(ahead.plus(duration));
     }

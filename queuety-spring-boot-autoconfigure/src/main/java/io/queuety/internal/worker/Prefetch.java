@@ -32,5 +32,7 @@ final class Prefetch {
     }
 
     /** Calls to providers take longer than this, so none is claimed long before a pause could stop it. */
-    boolean veryShort() { return meanRun.get() < VERY_SHORT_NANOS; }
+    boolean veryShort() {
+        return meanRun.get() < VERY_SHORT_NANOS;
+    }
 }

@@ -66,7 +66,9 @@ final class Recorder {
     }
 
     /** Returns whether so much is unstored that claiming more would only use up memory. */
-    boolean behind() { return unstored.get() >= 3 * BATCH; }
+    boolean behind() {
+        return unstored.get() >= 3 * BATCH;
+    }
 
     /** Stores what is left, for at most so long. */
     void stop(Duration patience) throws InterruptedException {
@@ -75,8 +77,6 @@ final class Recorder {
         thread.join(patience.toMillis());
         abandoned = true;
     }
-
-    
 
     private void run() {
         List<Ending> batch = new ArrayList<>();
@@ -103,7 +103,9 @@ final class Recorder {
 
     /** A batch that fails stays in the list, and is tried again. */
     private void storeEndings(List<Ending> batch) {
-        long errors = batch.stream().filter(ending -> ending.status() != JobStatus.COMPLETED).count();
+        long errors = batch.stream()
+                .filter(ending -> ending.status() != JobStatus.COMPLETED)
+                .count();
         while (batch.size() < BATCH && errors < MOST_ERRORS_A_BATCH && !endings.isEmpty()) {
             Ending ending = endings.remove();
             batch.add(ending);

@@ -33,36 +33,63 @@ final class Run implements JobContext {
     }
 
     @Override
-    public long id() { return claim.id(); }
+    public long id() {
+        return claim.id();
+    }
 
     @Override
-    public int attempt() { return claim.attempt(); }
+    public int attempt() {
+        return claim.attempt();
+    }
 
     @Override
-    public boolean isLastAttempt() { return attempt() >= (claim.maxAttempts() > 0 ? claim.maxAttempts() : settings().maxAttempts()); }
+    public boolean isLastAttempt() {
+        return attempt()
+                >= (claim.maxAttempts() > 0 ? claim.maxAttempts() : settings().maxAttempts());
+    }
 
     @Override
-    public Optional<String> key() { return claim.key().isEmpty() ? Optional.empty() : Optional.of(claim.key()); }
+    public Optional<String> key() {
+        return claim.key().isEmpty() ? Optional.empty() : Optional.of(claim.key());
+    }
 
     @Override
-    public void reportCost(long cost) { this.cost = Bounds.cost(cost); }
+    public void reportCost(long cost) {
+        this.cost = Bounds.cost(cost);
+    }
 
-    Claim claim() { return claim; }
+    Claim claim() {
+        return claim;
+    }
 
-    Handler handler() { return handler; }
+    Handler handler() {
+        return handler;
+    }
 
-    HandlerSettings settings() { return handler.settings(); }
+    HandlerSettings settings() {
+        return handler.settings();
+    }
 
-    long claimedAt() { return claimedAt; }
+    long claimedAt() {
+        return claimedAt;
+    }
 
-    long cost() { return cost; }
+    long cost() {
+        return cost;
+    }
 
-    boolean started() { return started; }
+    boolean started() {
+        return started;
+    }
 
-    long startedAt() { return startedAt; }
+    long startedAt() {
+        return startedAt;
+    }
 
     /** Returns when the handler is surely under way, a moment after it was called. */
-    long underWayAt() { return startedAt + grace; }
+    long underWayAt() {
+        return startedAt + grace;
+    }
 
     /** Gives the run to this thread, unless it was withdrawn. */
     synchronized boolean take() {
@@ -98,7 +125,9 @@ final class Run implements JobContext {
         }
     }
 
-    synchronized boolean ignoresInterrupt(long now, long patience) { return thread != null && interruption != null && now - interruptedAt > patience; }
+    synchronized boolean ignoresInterrupt(long now, long patience) {
+        return thread != null && interruption != null && now - interruptedAt > patience;
+    }
 
     /** Puts the run beyond interrupts, which would hit what its thread does next. Returns why it was interrupted, if it was. */
     synchronized @Nullable Outcome finish() {

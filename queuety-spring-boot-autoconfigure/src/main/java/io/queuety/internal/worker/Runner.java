@@ -1,10 +1,8 @@
 package io.queuety.internal.worker;
-import org.springframework.transaction.TransactionException;
 
 import io.micrometer.observation.Observation;
 import io.queuety.JobStatus;
 import io.queuety.Outcome;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Wakeups;
 import io.queuety.internal.handler.JobListener;
@@ -22,6 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionOperations;
 
 /** Runs one claim on the calling thread, and says how it ends. */
@@ -33,7 +32,8 @@ public final class Runner {
     private static final long COLD_GRACE_NANOS = Duration.ofMillis(250).toNanos();
 
     /** What running a job needs beside admission's engine. */
-    public record Tools(Payloads payloads, Telemetry telemetry, Wakeups wakeups, Supplier<TransactionOperations> transactions) {}
+    public record Tools(
+            Payloads payloads, Telemetry telemetry, Wakeups wakeups, Supplier<TransactionOperations> transactions) {}
 
     /** How a claim ends, and whether that is already stored. */
     record Result(Ending ending, boolean stored) {}
@@ -73,15 +73,20 @@ public final class Runner {
         }
         Claim claim = run.claim();
         for (JobListener listener : tools.telemetry().listeners()) {
-            listener.ran(claim.handler(), claim.queue().isEmpty() ? run.settings().queue() : claim.queue(), ran.outcome(),
-                    Micros.duration(Math.max(0, claim.claimedAt() - claim.runAt())).plusNanos(ran.started() - run.claimedAt()),
+            listener.ran(
+                    claim.handler(),
+                    claim.queue().isEmpty() ? run.settings().queue() : claim.queue(),
+                    ran.outcome(),
+                    Micros.duration(Math.max(0, claim.claimedAt() - claim.runAt()))
+                            .plusNanos(ran.started() - run.claimedAt()),
                     Duration.ofNanos(ran.finished() - ran.started()));
         }
     }
 
     private long grace(String handler) {
         long grace = engine.catalogs().last().traits(handler).startGraceNanos();
-        boolean cold = System.nanoTime() - firstCalls.computeIfAbsent(handler, first -> System.nanoTime()) < WARM_UP_NANOS;
+        boolean cold =
+                System.nanoTime() - firstCalls.computeIfAbsent(handler, first -> System.nanoTime()) < WARM_UP_NANOS;
         return cold ? Math.max(grace, COLD_GRACE_NANOS) : grace;
     }
 
@@ -105,7 +110,8 @@ public final class Runner {
         Result make() {
             try {
                 if (prepared()) {
-                    Object payload = tools.payloads().read(payload(), run.handler().payloadType());
+                    Object payload =
+                            tools.payloads().read(payload(), run.handler().payloadType());
                     if (run.settings().transactional()) {
                         invokeInTransaction(payload);
                     } else {
@@ -122,7 +128,10 @@ public final class Runner {
 
         private boolean prepared() {
             // A job that is back may be what killed its last worker, so this time a crash must cost it an attempt.
-            if (!engine.lease().covers(claim) || (claim.prefetched() && claim.token() > 1 && !store.endings().stakeAttempt(claim, true))) {
+            if (!engine.lease().covers(claim)
+                    || (claim.prefetched()
+                            && claim.token() > 1
+                            && !store.endings().stakeAttempt(claim, true))) {
                 return false;
             }
             if (claim.unique()) {
@@ -131,7 +140,11 @@ public final class Runner {
             return true;
         }
 
-        private String payload() { return claim.payload() != null ? claim.payload() : store.jobs().payload(claim.id()).orElse("null"); }
+        private String payload() {
+            return claim.payload() != null
+                    ? claim.payload()
+                    : store.jobs().payload(claim.id()).orElse("null");
+        }
 
         private void invoke(@Nullable Object payload) {
             long grace = grace(claim.handler());
@@ -151,7 +164,10 @@ public final class Runner {
         private void invokeInTransaction(@Nullable Object payload) {
             tools.transactions().get().executeWithoutResult(transaction -> {
                 invoke(payload);
-                stored = run.started() && thrown == null && interruption == null && store.endings().endJoining(completed());
+                stored = run.started()
+                        && thrown == null
+                        && interruption == null
+                        && store.endings().endJoining(completed());
                 if (!stored) {
                     transaction.setRollbackOnly();
                     // Its writes are undone, so it must not be recorded as completed.
@@ -187,6 +203,9 @@ public final class Runner {
             return verdicts.thrown(run, System.nanoTime(), failure);
         }
 
-        private Ending completed() { return new Ending(claim, JobStatus.COMPLETED, true, Ending.KEEP_DUE, run.ran(Outcome.COMPLETED, finishedAt, null)); }
+        private Ending completed() {
+            return new Ending(
+                    claim, JobStatus.COMPLETED, true, Ending.KEEP_DUE, run.ran(Outcome.COMPLETED, finishedAt, null));
+        }
     }
 }

@@ -56,7 +56,9 @@ final class Shift {
         loop.start();
     }
 
-    int busy() { return threads.busy(); }
+    int busy() {
+        return threads.busy();
+    }
 
     /** Stops claiming, waits, interrupts, and hands the rest back without using an attempt. */
     void stop() throws InterruptedException {
@@ -83,7 +85,8 @@ final class Shift {
         }
         long now = System.nanoTime();
         for (Claim claim : round.claims()) {
-            threads.submit(new Run(claim, requireNonNull(engine.handlers().byName().get(claim.handler())), now));
+            threads.submit(
+                    new Run(claim, requireNonNull(engine.handlers().byName().get(claim.handler())), now));
         }
         if (!round.claims().isEmpty()) {
             watchdog.onNewRuns();
@@ -95,7 +98,8 @@ final class Shift {
         try {
             result = runner.run(run);
         } catch (RuntimeException | Error e) {
-            // Tracing or logging has failed, or memory ran out. The claim must still end, and the run may have happened.
+            // Tracing or logging has failed, or memory ran out. The claim must still end, and the run may have
+            // happened.
             result = new Runner.Result(Verdicts.unknown(run, e), false);
         }
         if (result.stored()) {
@@ -126,21 +130,32 @@ final class Shift {
         loop.wake();
     }
 
-    private void onCapacity() { loop.onCapacity(); }
+    private void onCapacity() {
+        loop.onCapacity();
+    }
 
     /** Returns whether an ending makes room sooner than one window on. */
     private boolean freesRoom(Ending ending) {
-        return ending.status() != JobStatus.COMPLETED || ending.run() == null || ending.run().cost() != ending.claim().cost()
+        return ending.status() != JobStatus.COMPLETED
+                || ending.run() == null
+                || ending.run().cost() != ending.claim().cost()
                 || engine.catalogs().last().traits(ending.claim().handler()).crowdable();
     }
 
-    private void handBackPrefetched() { threads.withdraw(run -> run.claim().prefetched(), this::handBack); }
+    private void handBackPrefetched() {
+        threads.withdraw(run -> run.claim().prefetched(), this::handBack);
+    }
 
-    private void handBack(Run run) { recorder.record(Ending.unstarted(run.claim()), true); }
+    private void handBack(Run run) {
+        recorder.record(Ending.unstarted(run.claim()), true);
+    }
 
     /** A limited job's thread may yet make its call, so it keeps its place until the lease lapses. */
     private void abandon(Run run) {
-        log.warn("Job {} of '{}' ignores its interrupt, and is left running", run.id(), run.claim().handler());
+        log.warn(
+                "Job {} of '{}' ignores its interrupt, and is left running",
+                run.id(),
+                run.claim().handler());
         if (!engine.catalogs().last().traits(run.claim().handler()).limited()) {
             recorder.record(Verdicts.handedBack(run, System.nanoTime()), true);
             return;
@@ -148,7 +163,10 @@ final class Shift {
         try {
             engine.store().endings().stakeAttempt(run.claim(), false);
         } catch (DataAccessException e) {
-            log.warn("Job {} will lose an attempt: {}", run.id(), e.getMostSpecificCause().toString());
+            log.warn(
+                    "Job {} will lose an attempt: {}",
+                    run.id(),
+                    e.getMostSpecificCause().toString());
         }
     }
 }

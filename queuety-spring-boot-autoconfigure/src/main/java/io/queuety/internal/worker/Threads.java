@@ -18,7 +18,9 @@ final class Threads {
     private record Task(Run job, long number, Consumer<Run> work) implements Runnable, Comparable<Task> {
 
         @Override
-        public void run() { work.accept(job); }
+        public void run() {
+            work.accept(job);
+        }
 
         @Override
         public int compareTo(Task other) {
@@ -41,19 +43,33 @@ final class Threads {
     /** Calls {@code onFreed} each time that a claim leaves. */
     Threads(int size, ThreadFactory factory, Consumer<Run> work, Runnable onFreed) {
         this.size = size;
-        this.executor = new ThreadPoolExecutor(size, 2 * size, 0, TimeUnit.SECONDS, new PriorityBlockingQueue<>(), factory, new ThreadPoolExecutor.DiscardPolicy());
+        this.executor = new ThreadPoolExecutor(
+                size,
+                2 * size,
+                0,
+                TimeUnit.SECONDS,
+                new PriorityBlockingQueue<>(),
+                factory,
+                new ThreadPoolExecutor.DiscardPolicy());
         this.work = work;
         this.onFreed = onFreed;
     }
 
-    int busy() { return busy.get(); }
+    int busy() {
+        return busy.get();
+    }
 
     /** Returns the claims that wait for a thread or have one. */
-    Set<Run> runs() { return Collections.unmodifiableSet(runs); }
+    Set<Run> runs() {
+        return Collections.unmodifiableSet(runs);
+    }
 
     Capacity capacity() {
         int free = size + stuck - runs.size();
-        return new Capacity(Math.max(0, free), Math.max(0, free + prefetch.jobs(Math.max(0, size + stuck - slow))), prefetch.veryShort());
+        return new Capacity(
+                Math.max(0, free),
+                Math.max(0, free + prefetch.jobs(Math.max(0, size + stuck - slow))),
+                prefetch.veryShort());
     }
 
     /** Returns whether a claim is worth its round trips: a thread is free, or half of the prefetched jobs have started. */
@@ -89,7 +105,9 @@ final class Threads {
         }
     }
 
-    void shutdown() { executor.shutdown(); }
+    void shutdown() {
+        executor.shutdown();
+    }
 
     private void execute(Run run) {
         if (!run.take()) {

@@ -11,7 +11,9 @@ final class Waits {
 
     private Waits() {}
 
-    static void uninterrupted(Duration length) { until(() -> false, length); }
+    static void uninterrupted(Duration length) {
+        until(() -> false, length);
+    }
 
     /** Waits for a condition, for at most so long, and returns whether it holds. */
     static boolean until(BooleanSupplier condition, Duration longest) {

@@ -1,7 +1,6 @@
 package io.queuety.internal.worker;
 
 import io.queuety.Outcome;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Ending;
@@ -67,7 +66,8 @@ final class Watchdog {
     }
 
     private void runOnce(long now) {
-        threads.withdraw(run -> run.claim().prefetched() && now - run.claimedAt() > Prefetch.LONGEST_WAIT_NANOS,
+        threads.withdraw(
+                run -> run.claim().prefetched() && now - run.claimedAt() > Prefetch.LONGEST_WAIT_NANOS,
                 run -> recorder.record(Ending.unstarted(run.claim()), true));
         Map<Run, Long> reported = new HashMap<>();
         int slow = 0;

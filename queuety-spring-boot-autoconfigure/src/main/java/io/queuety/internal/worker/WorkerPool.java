@@ -2,7 +2,6 @@ package io.queuety.internal.worker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Engine;
 import io.queuety.internal.maintenance.Cron;
 import io.queuety.internal.maintenance.Maintenance;
@@ -19,7 +18,13 @@ public final class WorkerPool implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(WorkerPool.class);
 
     /** The worker's settings. */
-    public record Settings(boolean enabled, int threads, Duration sleep, boolean once, Duration shutdownTimeout, ThreadFactory threadFactory) {}
+    public record Settings(
+            boolean enabled,
+            int threads,
+            Duration sleep,
+            boolean once,
+            Duration shutdownTimeout,
+            ThreadFactory threadFactory) {}
 
     private final Engine engine;
     private final Runner.Tools tools;
@@ -35,7 +40,9 @@ public final class WorkerPool implements SmartLifecycle {
         this.tasks = tasks;
     }
 
-    public int threads() { return settings.threads(); }
+    public int threads() {
+        return settings.threads();
+    }
 
     /** Returns how many threads are running a job. */
     public int busy() {
@@ -50,24 +57,34 @@ public final class WorkerPool implements SmartLifecycle {
     }
 
     @Override
-    public int getPhase() { return DEFAULT_PHASE - 100; }
+    public int getPhase() {
+        return DEFAULT_PHASE - 100;
+    }
 
     @Override
- public boolean isAutoStartup() { return settings.enabled(); }
+    public boolean isAutoStartup() {
+        return settings.enabled();
+    }
 
- @Override
- public boolean isRunning() { return shift != null; }
+    @Override
+    public boolean isRunning() {
+        return shift != null;
+    }
 
     @Override
     public void start() {
-        if (engine.handlers().byName().values().stream().anyMatch(handler -> handler.settings().transactional())) {
+        if (engine.handlers().byName().values().stream()
+                .anyMatch(handler -> handler.settings().transactional())) {
             // Fails start-up, instead of the first job.
             requireNonNull(tools.transactions().get());
         }
         Shift started = new Shift(engine, tools, settings, this::finishIfDone);
         shift = started;
         started.start();
-        log.info("Queuety's worker has started, with {} threads for {} handlers", settings.threads(), engine.handlers().byName().size());
+        log.info(
+                "Queuety's worker has started, with {} threads for {} handlers",
+                settings.threads(),
+                engine.handlers().byName().size());
     }
 
     @Override
@@ -90,7 +107,9 @@ public final class WorkerPool implements SmartLifecycle {
             return;
         }
         // A worker that is gone in a moment would otherwise never get round to these.
-        if (tasks.rescuer().runOnce() > 0 || tasks.rescuer().waiting() || tasks.cron().runOnce(Cron.PATIENCE).jobs() > 0) {
+        if (tasks.rescuer().runOnce() > 0
+                || tasks.rescuer().waiting()
+                || tasks.cron().runOnce(Cron.PATIENCE).jobs() > 0) {
             return;
         }
         tasks.retention().runOnce(() -> true);
