@@ -111,6 +111,13 @@
   </build>
 
   <profiles>
+    <!-- Outside the default build, so that other queues never enter it. benchmarks/run turns it on. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <!-- The formatter, the linter and the null checker. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -1,0 +1,76 @@
+package io.queuety.benchmark.report;
+
+import io.queuety.benchmark.trial.Spread;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Merges a run's rows into the saved ones, and writes the table and the chart from them. */
+public record Report(Path root, List<Section> sections) {
+
+    private static final String BEGIN = "<!-- benchmarks/run writes from here -->\n";
+    private static final String END = "<!-- benchmarks/run writes to here -->\n";
+
+    public void save(List<Row> measured) throws IOException {
+        JsonMapper json = JsonMapper.shared();
+        Path results = root.resolve("benchmarks/results.json");
+        List<Row> all = new ArrayList<>();
+        if (Files.exists(results)) {
+            all.addAll(List.of(json.readValue(results, Row[].class)));
+        }
+        all.addAll(measured);
+        List<Row> rows =
+                sections.stream().flatMap(section -> section.pick(all).stream()).toList();
+        Files.writeString(
+                results,
+                rows.stream().map(json::writeValueAsString).collect(Collectors.joining(",\n", "[\n", "\n]\n")));
+
+        Path images = Files.createDirectories(root.resolve("docs/images"));
+        Files.writeString(images.resolve("performance.svg"), Chart.draw(sections, rows));
+
+        Path page = root.resolve("docs/performance.md");
+        String text = Files.readString(page);
+        if (!text.contains(BEGIN) || !text.contains(END)) {
+            throw new IOException(page + " has no place for the table. Restore these lines:\n" + BEGIN + END);
+        }
+        Files.writeString(
+                page,
+                text.substring(0, text.indexOf(BEGIN)) + BEGIN
+                        + "\n![Jobs a second for Queuety and its peers; the table has the same figures](images/performance.svg)\n\n"
+                        + table(rows) + "\n" + text.substring(text.indexOf(END)));
+    }
+
+    public String table(List<Row> rows) {
+        List<String> runs = rows.stream().map(Row::run).distinct().sorted().toList();
+        StringBuilder table = new StringBuilder("""
+                | Case | | Median | Spread | Ratio | Target | Met | Run |
+                | --- | --- | ---: | ---: | --- | --- | --- | --- |
+                """);
+        for (Section section : sections) {
+            String heading = section.title() + " (`" + section.name() + "`)";
+            for (Row row : section.pick(rows)) {
+                Spread figure = row.figure();
+                table.append(String.join(
+                        " | ",
+                        "| " + heading,
+                        row.label(),
+                        figure == null ? "**failed**" : Numbers.format(figure.median()) + " " + row.unit(),
+                        figure == null || figure.least() == figure.most()
+                                ? ""
+                                : Numbers.format(figure.least()) + " to " + Numbers.format(figure.most()),
+                        row.ratio(),
+                        row.target(),
+                        row.target().isEmpty() ? "" : row.met() ? "yes" : "**no**",
+                        (runs.indexOf(row.run()) + 1) + " |\n"));
+                heading = "";
+            }
+        }
+        table.append('\n');
+        runs.forEach(run -> table.append("- Run " + (runs.indexOf(run) + 1) + ": " + run + ".\n"));
+        return table.toString();
+    }
+}

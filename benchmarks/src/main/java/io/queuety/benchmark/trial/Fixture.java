@@ -1,0 +1,18 @@
+package io.queuety.benchmark.trial;
+
+/** What a database holds before a trial's own jobs. */
+public enum Fixture {
+    EMPTY,
+    /** A million due jobs of another handler, which is at its limit. */
+    HELD,
+    /** A million jobs of the same handler, due from tomorrow. */
+    FUTURE,
+    /** Five million log rows of the same handler, from the last six days. */
+    RETAINED,
+    /** A thousand log rows from the last hour. */
+    FEW_COUNTING,
+    /** A million log rows from the last hour. */
+    MANY_COUNTING,
+    /** A million jobs, of which 600,000 are completed, 100,000 failed and 300,000 held, and a million log rows. */
+    OPERATED
+}
