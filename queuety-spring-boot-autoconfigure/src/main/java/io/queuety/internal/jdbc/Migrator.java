@@ -72,11 +72,16 @@ public final class Migrator {
 
     /** Checks the tables themselves, since an administrator who runs the SQL leaves no Flyway history. */
     public void validate() {
+        PROBES.forEach(this::validate);
+    }
+
+    private void validate(String probe) {
         try {
-            PROBES.forEach(probe -> database.call(session -> session.longs(probe + " WHERE 1 = 0")));
+            database.call(session -> session.longs(probe + " WHERE 1 = 0"));
         } catch (DataAccessException e) {
             throw new UnusableDatabaseException(
-                    "Queuety's tables are missing, out of date or not readable: "
+                    "Queuety's table " + probe.replaceFirst("(?s).* FROM (\\w+).*", "$1")
+                            + " is missing, out of date or not readable: "
                             + e.getMostSpecificCause().getMessage(),
                     "Have an administrator run " + location()
                             + "/*.sql from Queuety's jar, or set queuety.schema.mode=migrate.",

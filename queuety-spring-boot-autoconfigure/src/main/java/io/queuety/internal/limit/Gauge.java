@@ -12,6 +12,7 @@ public final class Gauge {
     private final Quota quota;
     private final long now;
     private long used;
+    private long kept;
     private int running;
     private Pace pace;
 
@@ -58,7 +59,7 @@ public final class Gauge {
 
     /** Returns how much must leave the window before a job fits. */
     public long excess(long cost, boolean privileged) {
-        return Math.max(0, quota.amount(cost) + used - quota.allowed(privileged));
+        return Math.max(0, quota.amount(cost) + used + kept - quota.allowed(privileged));
     }
 
     /** Returns whether as many jobs run as may. */
@@ -92,6 +93,12 @@ public final class Gauge {
 
     /** Keeps room for a job that cannot start yet from the jobs behind it. */
     void keep(long cost) {
-        used += quota.amount(cost);
+        kept += quota.amount(cost);
+    }
+
+    /** Returns whether a job would fit, were room not kept for another. */
+    boolean keptFrom(long cost, boolean privileged) {
+        long excess = excess(cost, privileged);
+        return excess > 0 && excess <= kept;
     }
 }

@@ -125,7 +125,10 @@ public final class Plan {
             admit(line);
         } else {
             line.refuse(refusing);
-            keepRoom(line, refusing, cost);
+            // One that only stands behind a large job must not pass that wait on to its other limits.
+            if (refusing.stream().noneMatch(gauge -> gauge.keptFrom(cost, privileged))) {
+                keepRoom(line, refusing, cost);
+            }
         }
     }
 

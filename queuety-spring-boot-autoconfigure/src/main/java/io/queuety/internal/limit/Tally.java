@@ -20,7 +20,10 @@ public record Tally(Range counted, Total total, long horizon) {
 
     /** Forgets the total, so that it is counted again. */
     public Tally restart(long from) {
-        return new Tally(new Range(from, from), Total.ZERO, Math.max(horizon, from));
+        // Before the counted part, the log may not have settled.
+        return from < counted.after()
+                ? empty(from)
+                : new Tally(new Range(from, from), Total.ZERO, Math.max(horizon, from));
     }
 
     /** Returns this tally, or a fresh one if the window has moved past all that it counted. */

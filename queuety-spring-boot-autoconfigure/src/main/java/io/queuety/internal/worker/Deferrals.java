@@ -28,7 +28,7 @@ final class Deferrals {
     private static final Logger log = LoggerFactory.getLogger(Deferrals.class);
 
     private static final Duration DEFAULT_PAUSE = Duration.ofSeconds(30);
-    private static final Duration LONGEST_PAUSE = Duration.ofHours(48);
+    private static final Duration LONGEST_PAUSE = Duration.ofDays(2);
 
     private final Engine engine;
     private final Wakeups wakeups;
