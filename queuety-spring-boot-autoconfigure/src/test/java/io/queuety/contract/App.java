@@ -84,6 +84,11 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         Part.soon().untilAsserted(() -> assertThat(count(status)).isEqualTo(count));
     }
 
+    void awaitCalls(String handler, int count) {
+        Part.soon()
+                .untilAsserted(() -> assertThat(script().calls(handler).size()).isEqualTo(count));
+    }
+
     void awaitStatus(long id, JobStatus status) {
         Part.soon().untilAsserted(() -> assertThat(job(id).status()).isEqualTo(status));
     }

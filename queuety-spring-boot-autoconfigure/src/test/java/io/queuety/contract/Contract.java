@@ -38,4 +38,60 @@ abstract class Contract {
             super(database);
         }
     }
+
+    @Nested
+    class Rule extends RuleContract {
+        Rule() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class SharedLimits extends SharedLimitsContract {
+        SharedLimits() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Keys extends KeysContract {
+        Keys() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Pauses extends PausesContract {
+        Pauses() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Permits extends PermitsContract {
+        Permits() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Worker extends WorkerContract {
+        Worker() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Explain extends ExplainContract {
+        Explain() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Upkeep extends UpkeepContract {
+        Upkeep() {
+            super(database);
+        }
+    }
 }

@@ -8,6 +8,8 @@ import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -33,6 +35,25 @@ abstract class Part {
                 .atMost(Duration.ofSeconds(60));
     }
 
+    /** Adds properties; of two with one name, the later holds. */
+    static String[] with(String[] properties, String... more) {
+        return Stream.concat(Stream.of(properties), Stream.of(more))
+                .collect(Collectors.toMap(
+                        property -> property.substring(0, property.indexOf('=')),
+                        property -> property,
+                        (earlier, later) -> later))
+                .values()
+                .toArray(String[]::new);
+    }
+
+    static void inParallel(int threads, Runnable task) {
+        CompletableFuture.allOf(Stream.generate(
+                                () -> CompletableFuture.runAsync(task, work -> new Thread(work).start()))
+                        .limit(threads)
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+    }
+
     /** Starts an application with a worker. Properties are written without {@code queuety.}. */
     App worker(String... properties) {
         return start(Script.class, properties);
@@ -40,8 +61,7 @@ abstract class Part {
 
     /** Starts an application whose jobs run in {@link App#drain()}. */
     App manual(String... properties) {
-        return worker(Stream.concat(Stream.of("worker.enabled=false"), Stream.of(properties))
-                .toArray(String[]::new));
+        return worker(with(properties, "worker.enabled=false"));
     }
 
     /** Starts an application without handlers or a worker. */
@@ -55,7 +75,8 @@ abstract class Part {
                 database.url(),
                 Stream.concat(
                                 Stream.of("logging.level.root=off", "queuety.schema.mode=none"),
-                                Stream.of(properties).map(property -> "queuety." + property))
+                                Stream.of(with(new String[] {"worker.shutdown-timeout=0"}, properties))
+                                        .map(property -> "queuety." + property))
                         .toArray(String[]::new)));
         apps.add(app);
         return app;

@@ -2,11 +2,14 @@ package io.queuety.contract;
 
 import io.queuety.JobContext;
 import io.queuety.QueuetyHandler;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 
 /** Handlers {@code a}, {@code b} and {@code c}, which note each call and then do what the test says. */
 class Script {
@@ -19,6 +22,10 @@ class Script {
     }
 
     record Order(String item, int count) {}
+
+    static final Act FAIL = (payload, job) -> {
+        throw new IllegalStateException("no luck");
+    };
 
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final Map<String, Act> acts = new ConcurrentHashMap<>();
@@ -45,6 +52,29 @@ class Script {
 
     void on(String handler, Act act) {
         acts.put(handler, act);
+    }
+
+    /** Keeps a handler's calls from returning until the latch is counted down. */
+    CountDownLatch hold(String handler) {
+        CountDownLatch release = new CountDownLatch(1);
+        on(handler, (payload, job) -> release.await());
+        return release;
+    }
+
+    void throwOnce(String handler, Exception thrown) {
+        on(handler, (payload, job) -> {
+            acts.remove(handler);
+            throw thrown;
+        });
+    }
+
+    /** Returns the time between each of a handler's calls and the next. */
+    List<Duration> gaps(String handler) {
+        List<Call> made = calls(handler);
+        return IntStream.range(1, made.size())
+                .mapToObj(
+                        i -> Duration.ofNanos(made.get(i).at() - made.get(i - 1).at()))
+                .toList();
     }
 
     List<Call> calls() {

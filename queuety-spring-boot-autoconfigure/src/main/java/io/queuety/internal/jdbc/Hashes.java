@@ -20,7 +20,7 @@ final class Hashes {
         return number(
                 job.handler(),
                 job.queue(),
-                Integer.toString(job.priority().ordinal()),
+                Integer.toString(Rows.stored(job.priority())),
                 limit == null ? "" : limit.max() + "/" + Micros.of(limit.window()),
                 job.key().isEmpty() ? "" : "keyed");
     }

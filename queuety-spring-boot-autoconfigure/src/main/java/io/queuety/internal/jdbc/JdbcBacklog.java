@@ -113,7 +113,7 @@ class JdbcBacklog implements Backlog {
                         (row, index) -> Rows.total(row, 1),
                         lanes,
                         Math.max(now, runAt),
-                        job.priority().ordinal(),
+                        Rows.stored(job.priority()),
                         runAt,
                         runAt,
                         job.id(),

@@ -88,7 +88,7 @@ class JdbcDispatches implements Dispatches {
                 Hashes.lane(job),
                 job.handler(),
                 job.queue(),
-                job.priority().ordinal(),
+                Rows.stored(job.priority()),
                 job.key(),
                 job.cost(),
                 Rows.max(job.limit()),

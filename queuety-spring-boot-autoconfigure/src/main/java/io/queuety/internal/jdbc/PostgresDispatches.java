@@ -42,7 +42,7 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.longs(Hashes::lane),
                 of.texts(NewJob::handler),
                 of.texts(NewJob::queue),
-                of.ints(job -> job.priority().ordinal()),
+                of.ints(job -> Rows.stored(job.priority())),
                 of.texts(NewJob::key),
                 of.longs(NewJob::cost),
                 of.longs(job -> Rows.max(job.limit())),

@@ -24,7 +24,8 @@ final class Rows {
             j.prefetched, j.permit, j.is_unique, j.trace, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END
             """;
 
-    private static final List<Priority> PRIORITIES = List.of(Priority.values());
+    private static final List<Priority> PRIORITIES =
+            List.of(Priority.LOW, Priority.NORMAL, Priority.HIGH, Priority.URGENT);
 
     private Rows() {}
 
@@ -60,6 +61,10 @@ final class Rows {
     static Total total(ResultSet row, int column) throws SQLException {
         // Far above any real sum, and low enough that adding a few cannot overflow.
         return new Total(row.getLong(column), row.getDouble(column + 1) > 1e17 ? (long) 1e17 : row.getLong(column + 1));
+    }
+
+    static int stored(Priority priority) {
+        return PRIORITIES.indexOf(priority);
     }
 
     static Priority priority(int stored) {

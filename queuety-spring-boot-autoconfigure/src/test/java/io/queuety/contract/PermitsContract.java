@@ -1,0 +1,89 @@
+package io.queuety.contract;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.queuety.JobQuery;
+import io.queuety.JobStatus;
+import io.queuety.Permit;
+import io.queuety.support.ScratchDatabase;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Callers that draw on the jobs' quotas. */
+abstract class PermitsContract extends Part {
+
+    private static final String[] API = {
+        "limits.api.max=10", "limits.api.window=1h", "limits.api.weighted=true", "handlers.a.limits=api"
+    };
+
+    PermitsContract(ScratchDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void permitsAndJobsDrawOnOneQuota() {
+        App app = manual(API);
+        try (Permit permit = app.limiter().tryAcquire("api", 9)) {
+            assertThat(permit.granted()).isTrue();
+            assertThat(app.limiter().tryAcquire("a", 2).granted()).isFalse();
+            permit.reportCost(7);
+        }
+        app.dispatch(5, A);
+
+        assertThat(app.drain()).hasSize(3);
+        assertThat(app.limiter().tryAcquire("api").retryAfter()).isBetween(ofMinutes(59), HOUR);
+        assertThat(app.jobs().count(JobQuery.all())).isEqualTo(5);
+        assertThat(app.limiter().tryAcquire("unlimited").granted()).isTrue();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.limiter().tryAcquire("api", 11))
+                .withMessageContainingAll("11", "'api'");
+    }
+
+    @Test
+    void aPermitOutlivesTheCallersRollback() {
+        App app = manual(API);
+
+        app.transaction().executeWithoutResult(transaction -> {
+            app.limiter().tryAcquire("api", 4).close();
+            transaction.setRollbackOnly();
+        });
+
+        assertThat(app.limiter().status("api").used()).isEqualTo(4);
+    }
+
+    @Test
+    void aRefusedPermitTakesNothing() {
+        App app = manual(with(
+                API,
+                "handlers.a.rate-limit.max=1",
+                "handlers.a.rate-limit.window=1h",
+                "handlers.a.rate-limit.per-key=true"));
+
+        assertThat(Stream.of("x", "x", "y")
+                        .map(key -> app.limiter().tryAcquire("a", key).granted()))
+                .containsExactly(true, false, true);
+        assertThat(app.limiter().status("api").used()).isEqualTo(2);
+    }
+
+    @Test
+    void manyThreadsAndAWorkerTogetherTakeExactlyTheMax() {
+        App app = worker(with(API, "limits.api.max=60"));
+        App client = client();
+        AtomicInteger granted = new AtomicInteger();
+        app.dispatch(30, A);
+
+        inParallel(8, () -> {
+            for (int i = 0; i < 10; i++) {
+                try (Permit permit = client.limiter().tryAcquire("api")) {
+                    granted.addAndGet(permit.granted() ? 1 : 0);
+                }
+            }
+        });
+
+        app.awaitCount(JobStatus.PROCESSING, 0);
+        assertThat(granted.get() + app.script().calls().size()).isEqualTo(60);
+    }
+}
