@@ -54,6 +54,7 @@
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <spotless.version>3.11.0</spotless.version>
+    <uplot.version>1.6.30</uplot.version>
   </properties>
 
   <dependencyManagement>

@@ -1,0 +1,117 @@
+package io.queuety.actuate;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.QueuetyRateLimiter;
+import io.queuety.internal.admission.Engine;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Reports;
+import io.queuety.internal.worker.WorkerPool;
+import java.time.InstantSource;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+
+/** Wires this process's meters, the health contributor and the endpoint. Not part of the public API. */
+@Configuration(proxyBeanMethods = false)
+public final class ActuatorConfiguration {
+
+    ActuatorConfiguration() {}
+
+    @Bean
+    Snapshots queuetySnapshots(Engine engine, Reports reports) {
+        return new Snapshots(engine, reports);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterRegistry.class)
+    @ConditionalOnSingleCandidate(MeterRegistry.class)
+    static class Meters {
+
+        @Bean
+        JobMeters queuetyJobMeters(MeterRegistry registry) {
+            return new JobMeters(registry);
+        }
+
+        @Bean
+        MeterBinder queuetyWorkerMeters(ObjectProvider<WorkerPool> worker) {
+            return registry -> worker.ifAvailable(pool -> {
+                Gauge.builder("queuety.worker.busy", pool, WorkerPool::busy)
+                        .description("Threads of this process that are running a job")
+                        .register(registry);
+                Gauge.builder("queuety.worker.threads", pool, WorkerPool::threads)
+                        .description("Threads of this process that run jobs")
+                        .register(registry);
+            });
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static class Health {
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("queuety")
+        @ConditionalOnMissingBean(name = "queuetyHealthIndicator")
+        QueuetyHealthIndicator queuetyHealthIndicator(Engine engine) {
+            return new QueuetyHealthIndicator(engine);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class Web {
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnAvailableEndpoint(QueuetyEndpoint.class)
+        @ImportRuntimeHints(DashboardFiles.Hints.class)
+        @RegisterReflectionForBinding({
+            Views.Overview.class,
+            Views.LimitDetail.class,
+            JobPages.Found.class,
+            JobPages.Detail.class,
+            Grants.class
+        })
+        static class Exposed {
+
+            @Bean
+            QueuetyEndpoint queuetyEndpoint(
+                    Engine engine,
+                    Snapshots snapshots,
+                    Reports reports,
+                    QueuetyJobRepository jobs,
+                    QueuetyRateLimiter limiter,
+                    EndpointAccessResolver access,
+                    Disclosure shown) {
+                boolean write = access.accessFor(QueuetyEndpoint.ENDPOINT_ID, Access.READ_ONLY) == Access.UNRESTRICTED;
+                Grants grants = new Grants(write, shown.payloads(), shown.keys());
+                InstantSource databaseClock =
+                        () -> Micros.instant(engine.store().limits().stamp().now());
+                return new QueuetyEndpoint(
+                        new ClusterPages(snapshots, reports, new LimitUse(reports, limiter, grants)),
+                        new JobPages(jobs, databaseClock, grants),
+                        new Actions(jobs, limiter, snapshots, grants),
+                        grants);
+            }
+
+            @Bean
+            RequestAdvisor queuetyRequestAdvisor() {
+                return new RequestAdvisor();
+            }
+        }
+    }
+}

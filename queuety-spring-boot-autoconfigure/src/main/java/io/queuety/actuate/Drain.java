@@ -1,0 +1,81 @@
+package io.queuety.actuate;
+
+import io.queuety.CountFrom;
+import io.queuety.Limit;
+import io.queuety.LimitStatus;
+import io.queuety.actuate.Snapshot.HandlerState;
+import io.queuety.actuate.Snapshot.LimitState;
+import io.queuety.internal.store.Reports.RecentRuns;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Estimates the seconds until the last of the jobs that are due now will have started, if no more arrive. */
+final class Drain {
+
+    private final Snapshot snapshot;
+    private final Map<String, RecentRuns> recent;
+
+    Drain(Snapshot snapshot, Map<String, RecentRuns> recent) {
+        this.snapshot = snapshot;
+        this.recent = recent;
+    }
+
+    /** Returns the time of the slowest of these handlers, or nothing if one's is unknown. */
+    Optional<Double> of(List<HandlerState> handlers) {
+        List<Optional<Double>> times = handlers.stream().map(this::of).toList();
+        return times.contains(Optional.<Double>empty())
+                ? Optional.empty()
+                : times.stream().flatMap(Optional::stream).max(Double::compare);
+    }
+
+    Optional<Double> of(HandlerState handler) {
+        if (handler.jobs().due() == 0) {
+            return Optional.of(0.0);
+        }
+        List<LimitState> limits = snapshot.limitsOf(handler.name());
+        if (handler.workers() == 0
+                || limits.stream().anyMatch(limit -> limit.status().paused())) {
+            return Optional.empty();
+        }
+        RecentRuns runs = recent.getOrDefault(handler.name(), RecentRuns.NONE);
+        // A per-key limit's speed depends on how the jobs spread over keys, so only its recent pace tells.
+        List<LimitState> rates = limits.stream()
+                .filter(limit -> !limit.perKey() && limit.status().limit().isPresent())
+                .toList();
+        Optional<Double> byLimits =
+                rates.stream().map(limit -> through(limit, runs.meanSeconds())).max(Double::compare);
+        // A full limit starts jobs in bursts, and the pace of the last burst says nothing of the next.
+        boolean held = rates.stream()
+                .anyMatch(limit -> !limit.status().timeUntilAvailable().isZero());
+        if (held || runs.count() == 0) {
+            return byLimits;
+        }
+        return Optional.of(Math.max(handler.jobs().due() / runs.perSecond(), byLimits.orElse(0.0)));
+    }
+
+    private double through(LimitState limit, double runSeconds) {
+        boolean weighted = limit.status().limit().orElseThrow().weighted();
+        double backlog = snapshot.handlersOf(limit).stream()
+                .mapToDouble(handler ->
+                        weighted ? handler.jobs().dueCost() : handler.jobs().due())
+                .sum();
+        return seconds(limit.status(), backlog, runSeconds);
+    }
+
+    /** Returns the time that a limit needs to let a backlog, in places or in cost, through. */
+    static double seconds(LimitStatus status, double backlog, double runSeconds) {
+        Limit limit = status.limit().orElseThrow();
+        double usable = (double) limit.max() - limit.reserve();
+        double round = Replies.seconds(limit.window()) + (limit.countFrom() == CountFrom.FINISH ? runSeconds : 0);
+        double wait = Replies.seconds(status.timeUntilAvailable());
+        if (limit.paced()) {
+            return wait + Math.max(0, backlog - 1) / usable * round;
+        }
+        double beyondRoom = backlog - Math.max(0, usable - status.used());
+        if (beyondRoom <= 0) {
+            return 0;
+        }
+        return (wait > 0 ? wait : round) + (Math.ceil(beyondRoom / usable) - 1) * round;
+    }
+}

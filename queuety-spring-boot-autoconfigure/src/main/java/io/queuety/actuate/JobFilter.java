@@ -1,0 +1,43 @@
+package io.queuety.actuate;
+
+import io.queuety.JobQuery;
+import io.queuety.JobStatus;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads a {@link JobQuery} from a request. */
+final class JobFilter {
+
+    private static final List<String> CONDITIONS =
+            List.of("id", "handler", "status", "queue", "key", "tag", "from", "before");
+
+    private JobFilter() {}
+
+    /** Refuses parameters that are neither conditions nor among the others. */
+    static JobQuery read(Request request, Grants grants, String... others) {
+        request.allowing(Stream.concat(CONDITIONS.stream(), Stream.of(others)).toList());
+        if (!grants.keys() && request.text("key").isPresent()) {
+            // Searching would confirm a guessed key.
+            throw new IllegalArgumentException(
+                    "Keys are hidden. Set queuety.endpoint.show-keys=true to select jobs by key.");
+        }
+        JobQuery query = JobQuery.all();
+        query = request.number("id", 1, Long.MAX_VALUE).map(query::id).orElse(query);
+        query = request.text("handler").map(query::handler).orElse(query);
+        query = status(request).map(query::status).orElse(query);
+        query = request.text("queue").map(query::queue).orElse(query);
+        query = request.text("key").map(query::key).orElse(query);
+        query = request.text("tag").map(query::tag).orElse(query);
+        query = request.instant("from").map(query::createdFrom).orElse(query);
+        return request.instant("before").map(query::createdBefore).orElse(query);
+    }
+
+    private static Optional<JobStatus> status(Request request) {
+        return request.parsed(
+                "status",
+                "pending, processing, completed, failed or cancelled",
+                text -> Optional.of(JobStatus.valueOf(text.toUpperCase(Locale.ROOT))));
+    }
+}

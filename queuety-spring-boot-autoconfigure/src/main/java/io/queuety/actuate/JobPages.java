@@ -1,0 +1,87 @@
+package io.queuety.actuate;
+
+import io.queuety.Explanation;
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.LogEntry;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.internal.limit.Bounds;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+
+/** Answers a search for jobs, and a request for one. */
+final class JobPages {
+
+    private static final long DEFAULT_SIZE = 25;
+    private static final long LAST_PAGE = 1_000_000;
+
+    private final QueuetyJobRepository jobs;
+    private final InstantSource databaseClock;
+    private final Grants grants;
+
+    JobPages(QueuetyJobRepository jobs, InstantSource databaseClock, Grants grants) {
+        this.jobs = jobs;
+        this.databaseClock = databaseClock;
+        this.grants = grants;
+    }
+
+    Found search(Request request) {
+        JobQuery query = JobFilter.read(request, grants, "page", "size");
+        int page = request.number("page", 0, LAST_PAGE).orElse(0L).intValue();
+        int size =
+                request.number("size", 1, Bounds.PAGE_SIZE).orElse(DEFAULT_SIZE).intValue();
+        // Before the count: the dashboard acts on the jobs dispatched before this instant, and shows the count.
+        Instant now = databaseClock.instant();
+        List<JobView> found = jobs.search(query, page, size).stream()
+                .map(job -> JobView.brief(job, grants))
+                .toList();
+        long total = page == 0 && found.size() < size ? found.size() : jobs.count(query);
+        return new Found(now, total, page, size, found);
+    }
+
+    Detail job(long id) {
+        Job job = jobs.find(id)
+                .orElseThrow(() -> new NotFoundException(
+                        "There is no job " + id + ". It never existed, or retention has removed it."));
+        return new Detail(
+                databaseClock.instant(),
+                JobView.whole(job, grants),
+                jobs.explain(id).map(this::shown),
+                jobs.log(id).stream().map(this::shown).toList(),
+                grants.payloads() ? jobs.payload(id) : Optional.empty());
+    }
+
+    private Explanation shown(Explanation why) {
+        return new Explanation(
+                why.reason(),
+                why.message(),
+                why.limit(),
+                grants.key(why.key()),
+                why.earliestStart(),
+                why.jobsAhead(),
+                why.estimatedStart());
+    }
+
+    private LogEntry shown(LogEntry run) {
+        return new LogEntry(
+                run.jobId(),
+                run.handler(),
+                run.attempt(),
+                run.outcome(),
+                run.startedAt(),
+                run.finishedAt(),
+                run.cost(),
+                grants.error(run.error()));
+    }
+
+    record Found(Instant now, long total, int page, int size, List<JobView> jobs) {}
+
+    record Detail(
+            Instant now,
+            JobView job,
+            Optional<Explanation> explanation,
+            List<LogEntry> log,
+            Optional<String> payload) {}
+}

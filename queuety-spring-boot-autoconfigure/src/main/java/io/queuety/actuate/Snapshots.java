@@ -1,0 +1,126 @@
+package io.queuety.actuate;
+
+import io.queuety.actuate.Snapshot.HandlerState;
+import io.queuety.actuate.Snapshot.LimitState;
+import io.queuety.actuate.Snapshot.Worker;
+import io.queuety.internal.admission.Catalog;
+import io.queuety.internal.admission.Engine;
+import io.queuety.internal.admission.Outlook;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Declaration;
+import io.queuety.internal.store.Leases.Held;
+import io.queuety.internal.store.Limits;
+import io.queuety.internal.store.Reports;
+import io.queuety.internal.store.Reports.Backlog;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Takes snapshots, one at a time. All who ask within a second share one. */
+final class Snapshots {
+
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
+    private final Engine engine;
+    private final Reports reports;
+    private @Nullable Snapshot last;
+    private long takenAt;
+
+    Snapshots(Engine engine, Reports reports) {
+        this.engine = engine;
+        this.reports = reports;
+    }
+
+    synchronized Snapshot current() {
+        if (last == null || System.nanoTime() - takenAt > FRESH.toNanos()) {
+            last = take();
+            takenAt = System.nanoTime();
+        }
+        return last;
+    }
+
+    /** Returns a snapshot that has this handler or limit. */
+    Snapshot knowing(String name) {
+        Snapshot snapshot = current();
+        if (!snapshot.limits().containsKey(name)) {
+            expire();
+            snapshot = current();
+        }
+        if (!snapshot.limits().containsKey(name)) {
+            throw new NotFoundException("There is no handler or limit " + Bounds.quote(name)
+                    + ". The endpoint's root lists those that exist.");
+        }
+        return snapshot;
+    }
+
+    synchronized void expire() {
+        last = null;
+    }
+
+    private Snapshot take() {
+        Outlook outlook = new Outlook(engine);
+        Catalog catalog = outlook.catalog();
+        Map<String, Backlog> byHandler = new TreeMap<>();
+        Map<String, Backlog> byQueue = new TreeMap<>();
+        for (Limits.Row row : catalog.rows()) {
+            catalog.handler(row.name()).ifPresent(handler -> {
+                byHandler.put(row.name(), Backlog.NONE);
+                byQueue.put(handler.queue(), Backlog.NONE);
+            });
+        }
+        reports.backlogs(outlook.now()).forEach((source, jobs) -> {
+            byHandler.merge(source.handler(), jobs, Backlog::plus);
+            byQueue.merge(catalog.queue(source.handler(), source.queue()), jobs, Backlog::plus);
+        });
+        List<Worker> workers = engine.catalogs().liveWorkers(outlook.now()).stream()
+                .map(Snapshots::worker)
+                .toList();
+        Map<String, HandlerState> handlers = new TreeMap<>();
+        byHandler.forEach((name, jobs) -> handlers.put(name, new HandlerState(name, jobs, having(name, workers))));
+        return new Snapshot(
+                Micros.instant(outlook.now()), handlers, limits(outlook, handlers.keySet()), byQueue, workers);
+    }
+
+    private static Map<String, LimitState> limits(Outlook outlook, Set<String> handlers) {
+        Catalog catalog = outlook.catalog();
+        Set<String> names = new TreeSet<>(handlers);
+        catalog.rows().stream()
+                .filter(row ->
+                        row.declaration() != null || row.registered() != null || row.pausedUntil() > outlook.now())
+                .forEach(row -> names.add(row.name()));
+        Map<String, LimitState> limits = new TreeMap<>();
+        outlook.statuses(names, "")
+                .forEach(status -> limits.put(
+                        status.name(),
+                        new LimitState(
+                                status,
+                                catalog.declaration(status.name())
+                                        .filter(Declaration::perKey)
+                                        .isPresent(),
+                                catalog.members(status.name()).stream()
+                                        .filter(handlers::contains)
+                                        .toList())));
+        return limits;
+    }
+
+    private static int having(String handler, List<Worker> workers) {
+        return (int) workers.stream()
+                .filter(worker -> worker.handlers().contains(handler))
+                .count();
+    }
+
+    private static Worker worker(Held held) {
+        return new Worker(
+                held.id(),
+                held.holder().name(),
+                Micros.instant(held.holder().startedAt()),
+                held.holder().threads(),
+                held.holder().handlers().stream().sorted().toList(),
+                held.holder().queues().stream().sorted().toList());
+    }
+}

@@ -1,0 +1,50 @@
+// The endpoint, found from the page's own address, so that context paths and proxies need no setting.
+
+const root = location.pathname.replace(/\/ui\/?$/, '');
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function get(path, parameters = {}) {
+  const query = String(new URLSearchParams(parameters));
+  return read(await send(query ? `${path}?${query}` : path));
+}
+
+export async function post(path, body) {
+  const { headers } = await send('/access');
+  const attempt = (token) =>
+    send(path, {
+      method: 'POST',
+      body: JSON.stringify(body),
+      headers: { 'Content-Type': 'application/json', ...(token && { [headers.get('Queuety-Csrf-Header')]: token }) },
+    });
+  const response = await attempt(headers.get('Queuety-Csrf-Token'));
+  // Under Spring Security's csrf.spa(), a header must hold the cookie's token, not the masked one.
+  const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]+)/)?.[1];
+  const refused = response.status === 401 || response.status === 403;
+  return read(refused && cookie && headers.has('Queuety-Csrf-Header') ? await attempt(cookie) : response);
+}
+
+async function send(path, options = {}) {
+  // X-Requested-With keeps Spring Security from returning to this JSON after the next sign-in.
+  const headers = { Accept: 'application/json', 'X-Requested-With': 'XMLHttpRequest', ...options.headers };
+  try {
+    return await fetch(location.origin + root + path, { ...options, headers, redirect: 'manual' });
+  } catch {
+    throw new Refusal(0, 'The application does not answer.');
+  }
+}
+
+async function read(response) {
+  if (response.ok) return response.json();
+  if (response.type === 'opaqueredirect' || response.status === 401) {
+    throw new Refusal(401, 'You are signed out. Reload the page to sign in.');
+  }
+  if (response.status === 403) throw new Refusal(403, 'Your account is not allowed to do this.');
+  const problem = await response.json().catch(() => ({}));
+  throw new Refusal(response.status, problem.message ?? `The application answered with status ${response.status}.`);
+}

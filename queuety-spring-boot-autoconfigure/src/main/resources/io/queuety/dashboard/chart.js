@@ -1,0 +1,71 @@
+// <use-chart>: a limit's use over time, against its max.
+
+import uPlot from './uPlot.esm.js';
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+const WHOLE_STEPS = Array.from({ length: 19 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
+
+class UseChart extends HTMLElement {
+  #plot;
+  #data;
+  #scheme = matchMedia('(prefers-color-scheme: dark)');
+  #resizes = new ResizeObserver(() => this.#draw());
+  #repaint = () => this.#plot?.redraw(false);
+
+  set model({ history, max }) {
+    this.#data = [history.times, history.used, history.times.map(() => max)];
+    this.#plot?.setData(this.#data);
+  }
+
+  connectedCallback() {
+    this.#resizes.observe(this);
+    this.#scheme.addEventListener('change', this.#repaint);
+  }
+
+  disconnectedCallback() {
+    this.#resizes.disconnect();
+    this.#scheme.removeEventListener('change', this.#repaint);
+    this.#plot?.destroy();
+    this.#plot = undefined;
+  }
+
+  #draw() {
+    const size = { width: this.clientWidth, height: this.clientHeight };
+    if (this.#plot) this.#plot.setSize(size);
+    else this.#plot = new uPlot({ ...size, ...this.#options() }, this.#data, this);
+  }
+
+  #options() {
+    const colour = (name) => () => getComputedStyle(this).getPropertyValue(name);
+    const axis = { stroke: colour('--quiet'), font: `11px ${getComputedStyle(this).fontFamily}`, ticks: { show: false }, gap: 6 };
+    return {
+      padding: [8, 4, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false }, points: { show: false } },
+      scales: { y: { range: (_plot, _least, most) => [0, most * 1.08] } },
+      axes: [
+        { ...axis, size: 24, space: 84, grid: { show: false }, values: (plot, times, _axis, _space, step) => times.map((at) => clock(at, step)) },
+        { ...axis, size: 36, space: 26, incrs: WHOLE_STEPS, grid: { stroke: colour('--line'), width: 1 }, values: (_plot, values) => values.map(compact.format) },
+      ],
+      series: [
+        {},
+        { stroke: colour('--accent'), fill: colour('--accent-wash'), width: 2, points: { show: false } },
+        { stroke: colour('--ceiling'), dash: [5, 5], width: 1.5, points: { show: false } },
+      ],
+      hooks: { setCursor: [(plot) => this.#point(plot.cursor.idx)] },
+    };
+  }
+
+  #point(at) {
+    const [times, used] = this.#data;
+    this.dataset.reading = Number.isInteger(at) ? `${used[at].toLocaleString('en')} at ${clock(times[at], 1)}` : '';
+  }
+}
+
+function clock(seconds, step) {
+  const date = new Date(seconds * 1000);
+  if (step >= 86400) return date.toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
+  return date.toLocaleTimeString(undefined, { hourCycle: 'h23', timeStyle: step < 60 ? 'medium' : 'short' });
+}
+
+customElements.define('use-chart', UseChart);

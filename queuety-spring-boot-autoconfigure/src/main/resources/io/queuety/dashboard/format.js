@@ -1,0 +1,41 @@
+const UNITS = [['d', 86400], ['h', 3600], ['m', 60], ['s', 1]];
+const integers = new Intl.NumberFormat('en');
+const instants = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const number = (value) => integers.format(value);
+
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+export const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
+
+/** Turns TIMED_OUT into "Timed out". */
+export const words = (constant) => constant[0] + constant.slice(1).toLowerCase().replaceAll('_', ' ');
+
+/** Rounds a length of time to its two largest units. */
+export function duration(seconds) {
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)}ms`;
+  if (seconds < 9.95) return `${Number(seconds.toFixed(1))}s`;
+  const whole = Math.round(seconds);
+  const at = UNITS.findIndex(([, size]) => whole >= size);
+  const [unit, size] = UNITS[at];
+  const [smallUnit, smallSize] = UNITS[at + 1] ?? [];
+  const rest = Math.floor((whole % size) / smallSize);
+  return `${Math.floor(whole / size)}${unit}${rest ? ` ${rest}${smallUnit}` : ''}`;
+}
+
+/** Writes a length of time without rounding, as a property takes it. */
+export function exactly(seconds) {
+  const [unit, size] = UNITS.find(([, length]) => seconds % length === 0) ?? [];
+  return unit ? `${seconds / size}${unit}` : `${Math.round(seconds * 1000)}ms`;
+}
+
+export const secondsBetween = (from, to) => (Date.parse(to) - Date.parse(from)) / 1000;
+
+/** `now` comes from the database, since the browser's clock may be wrong. */
+export function relative(instant, now) {
+  const seconds = Math.round(secondsBetween(now, instant));
+  if (seconds === 0) return 'now';
+  return seconds > 0 ? `in ${duration(seconds)}` : `${duration(-seconds)} ago`;
+}
+
+export const absolute = (instant) => instants.format(new Date(instant));

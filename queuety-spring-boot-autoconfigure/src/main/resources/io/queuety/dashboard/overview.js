@@ -1,0 +1,81 @@
+import { get } from './api.js';
+import { h } from './dom.js';
+import { number, sum } from './format.js';
+import { badge, empty, facts, handlerTable, jobCount, jobsAddress, limitLink, limitState, rule, section, table, time } from './parts.js';
+import { fullest, use } from './use.js';
+
+// Each chart costs the database a query on every refresh.
+const MOST_CHARTS = 12;
+
+export async function overviewPage() {
+  const overview = await get('');
+  const { handlers, limits, queues, workers, now } = overview;
+  const charted = new Set([...limits].sort((a, b) => b.due - a.due).slice(0, MOST_CHARTS));
+  const details = await Promise.all(
+    limits.filter((limit) => charted.has(limit)).map(({ name }) => get('/limit', { name, keys: 1 })));
+  const others = limits.filter((limit) => !charted.has(limit));
+  return {
+    title: 'Overview',
+    content: [
+      h('h1.unseen', { tabindex: -1 }, 'Overview'),
+      totals(overview),
+      section('Limits',
+        limits.length ? h('div.limits', {}, details.map(limitCard)) : empty('No handler has a limit. Open one below to set it.'),
+        others.length > 0 && limitTable(others, now)),
+      section('Handlers', handlers.length ? handlerTable(handlers) : empty('No handler is declared, and no job is waiting.')),
+      h('div.pair', {},
+        section('Workers', workers.length ? workerTable(workers, now) : empty('No worker is alive. Jobs wait until one starts.')),
+        section('Queues', queues.length ? queueTable(queues) : empty('No queue is in use.'))),
+    ],
+  };
+}
+
+function totals({ handlers, workers }) {
+  const jobs = (status) => {
+    const total = sum(handlers, status);
+    return h('a', { href: jobsAddress({ status }), class: status === 'failed' && total > 0 && 'failures' }, number(total));
+  };
+  return facts('card totals', [
+    ['Pending', jobs('pending')],
+    ['Processing', jobs('processing')],
+    ['Failed', jobs('failed')],
+    ['Runs, last minute', number(sum(handlers, 'runsLastMinute'))],
+    ['Live workers', h('span', { class: workers.length === 0 && 'failures' }, number(workers.length))],
+  ]);
+}
+
+function limitCard(limit) {
+  return h('article.card.limit', { key: limit.name, 'data-limit': limit.name },
+    h('header', {}, h('h3', {}, limitLink(limit.name)), limitState(fullest(limit), limit.now)),
+    h('p.quiet', {}, rule(limit.status), limit.status.registered && badge('Changed', 'active')),
+    limit.history && use(limit));
+}
+
+function limitTable(limits, now) {
+  return table([
+    ['Limit', (row) => limitLink(row.name), 'lead'],
+    ['Rule', (row) => rule(row.status)],
+    ['State', (row) => limitState(row.status, now)],
+    ['Used', (row) => number(row.status.used), 'figure'],
+    ['Backlog', (row) => number(row.due), 'figure'],
+  ], limits, (row) => row.name);
+}
+
+function workerTable(workers, now) {
+  return table([
+    ['Worker', (row) => h('span.name', {}, row.name), 'lead'],
+    ['Started', (row) => time(row.startedAt, now)],
+    ['Queues', (row) => row.queues.join(', ') || 'All'],
+    ['Handlers', (row) => h('span', { title: row.handlers.join(', ') }, number(row.handlers.length)), 'figure'],
+  ], workers, (row) => row.id);
+}
+
+function queueTable(queues) {
+  const jobs = (status) => (row) => jobCount(row[status], { queue: row.name, status });
+  return table([
+    ['Queue', (row) => h('span.name', {}, row.name), 'lead'],
+    ['Pending', jobs('pending'), 'figure'],
+    ['Processing', jobs('processing'), 'figure'],
+    ['Failed', jobs('failed'), 'figure'],
+  ], queues, (row) => row.name);
+}

@@ -1,0 +1,90 @@
+// What several pages show.
+
+import { h } from './dom.js';
+import { absolute, duration, exactly, number, relative, words } from './format.js';
+
+const TONES = { PROCESSING: 'active', COMPLETED: 'good', FAILED: 'bad', TIMED_OUT: 'bad', LOST: 'bad', PENDING: 'held', DEFERRED: 'held' };
+
+export const jobsAddress = (filter) => `#/jobs?${new URLSearchParams(filter)}`;
+
+export const limitAddress = (name, rest) => `#/limit?${new URLSearchParams({ name, ...rest })}`;
+
+export const limitLink = (name) => h('a.name', { href: limitAddress(name), key: name }, name);
+
+export const badge = (text, tone) => h('span.badge', { class: tone }, text);
+
+export const statusBadge = (status) => badge(words(status), TONES[status]);
+
+export const none = () => h('span.quiet.nothing', {}, '–');
+
+export const hidden = (setting) => h('span.quiet', { title: `Set queuety.endpoint.${setting}=true to show it.` }, 'Hidden');
+
+export const time = (instant, now) => h('time', { datetime: instant, title: absolute(instant) }, relative(instant, now));
+
+export const button = (label, onclick, tone) => h('button', { type: 'button', key: label, onclick, class: tone }, label);
+
+export const heading = (title, ...rest) =>
+  h('div.heading', {}, h('h1', { tabindex: -1 }, title), rest);
+
+export const section = (title, ...content) => h('section', { key: title }, h('h2', {}, title), content);
+
+export const empty = (text) => h('p.card.empty', {}, text);
+
+export const field = (label, control) => h('label', { key: label }, h('span', {}, label), control);
+
+/** Shows [term, value] pairs, leaving out those without a value. */
+export const facts = (kind, pairs) =>
+  h('dl', { class: kind }, pairs.map(([term, value]) => value && h('div', { key: term }, h('dt', {}, term), h('dd', {}, value))));
+
+/** A column is [title, cell(row), class]. On a phone each row becomes a card, labelled with the titles. */
+export function table(columns, rows, keyOf) {
+  const cells = (row, at) =>
+    columns.map(([title, cell, kind]) => h('td', { class: kind, 'data-title': title }, cell(row, at)));
+  return h('div.card.rows', {},
+    h('table', {},
+      h('thead', {}, h('tr', {}, columns.map(([title, , kind]) => h('th', { scope: 'col', class: kind }, title)))),
+      h('tbody', {}, rows.map((row, at) => h('tr', { key: keyOf(row, at) }, cells(row, at))))));
+}
+
+/** A number of jobs that leads to those jobs. */
+export function jobCount(value, filter) {
+  if (value === 0) return h('span.quiet', {}, '0');
+  return h('a', { href: jobsAddress(filter), class: filter.status === 'failed' && 'failures' }, number(value));
+}
+
+export function drain({ due, drainSeconds }) {
+  if (due === 0) return none();
+  if (drainSeconds === undefined) return h('span.quiet', {}, 'Unknown');
+  return drainSeconds < 1 ? 'Moments' : `~${duration(Math.round(drainSeconds))}`;
+}
+
+export function rule({ rate, concurrency, perKey }) {
+  return [
+    rate && `${number(rate.max)} per ${exactly(rate.windowSeconds)}`,
+    rate?.weighted && 'weighted',
+    rate?.paced && 'paced',
+    concurrency && `${number(concurrency)} at once`,
+    perKey && 'per key',
+  ].filter(Boolean).join(' · ') || 'No limit';
+}
+
+export function limitState(status, now) {
+  if (status.paused) return badge(status.pausedUntil ? `Paused, ends ${relative(status.pausedUntil, now)}` : 'Paused', 'bad');
+  if (status.rate && status.used >= status.rate.max) return badge('Full', 'held');
+  if (status.concurrency && status.running >= status.concurrency) return badge('Full', 'held');
+  return status.waitSeconds > 0 ? badge('Waiting', 'held') : badge('Has room', 'good');
+}
+
+export function handlerTable(handlers) {
+  const jobs = (status) => (row) => jobCount(row[status], { handler: row.name, status });
+  return table([
+    ['Handler', (row) => [limitLink(row.name), row.paused && badge('Paused', 'bad'), row.workers === 0 && badge('No worker', 'bad')], 'lead'],
+    ['Limits', (row) => (row.limits.length ? h('span.quiet', {}, row.limits.join(', ')) : none())],
+    ['Pending', jobs('pending'), 'figure'],
+    ['Processing', jobs('processing'), 'figure'],
+    ['Failed', jobs('failed'), 'figure'],
+    ['Runs, last minute', (row) => number(row.runsLastMinute), 'figure'],
+    ['Oldest due', (row) => (row.due ? duration(row.oldestDueSeconds) : none()), 'figure'],
+    ['Drains in', drain, 'figure'],
+  ], handlers, (row) => row.name);
+}

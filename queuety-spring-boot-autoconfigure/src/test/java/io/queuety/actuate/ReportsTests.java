@@ -1,0 +1,211 @@
+package io.queuety.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.queuety.JobRequest;
+import io.queuety.LimitStatus;
+import io.queuety.Permit;
+import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetyTemplate;
+import io.queuety.actuate.Views.HandlerRow;
+import io.queuety.actuate.Views.LimitDetail;
+import io.queuety.actuate.Views.Overview;
+import io.queuety.actuate.Views.QueueRow;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Reports;
+import io.queuety.internal.store.Reports.Counting;
+import io.queuety.support.ScratchDatabase;
+import io.queuety.support.TestDatabase;
+import io.queuety.test.QueuetyTester;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** The sums behind the pages and gauges, on every database, over rows that the engine wrote. */
+@ParameterizedClass
+@EnumSource(TestDatabase.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ReportsTests {
+
+    private static final JobRequest PLAIN = JobRequest.of("plain", "");
+    private static final JobRequest KEYED = JobRequest.of("keyed", "");
+
+    @Parameter
+    TestDatabase kind;
+
+    private ScratchDatabase database;
+    private ConfigurableApplicationContext shop;
+    private QueuetyTester tester;
+    private QueuetyRateLimiter limiter;
+    private Reports reports;
+    private Snapshots snapshots;
+
+    @BeforeParameterizedClassInvocation
+    void start() {
+        database = kind.create();
+        shop = Shop.start(database.url(), "queuety.worker.enabled=false");
+        shop.getBean(GaugeRefresher.class).stop();
+        tester = shop.getBean(QueuetyTester.class);
+        limiter = shop.getBean(QueuetyRateLimiter.class);
+        reports = shop.getBean(Reports.class);
+        snapshots = shop.getBean(Snapshots.class);
+    }
+
+    @AfterParameterizedClassInvocation
+    void stop() {
+        try (ScratchDatabase dropped = database;
+                ConfigurableApplicationContext closed = shop) {
+            database = null;
+            shop = null;
+        }
+    }
+
+    @BeforeEach
+    void reset() {
+        tester.reset();
+    }
+
+    @Test
+    void theOverviewCountsJobsByHandlerAndQueueButNoPermit() {
+        dispatch(1, JobRequest.of("plain", "fail"));
+        dispatch(10, PLAIN);
+        dispatch(1, PLAIN.queue("later").delay(Duration.ofDays(1)));
+        dispatch(2, JobRequest.of("Plain", ""));
+        tester.drain();
+        assertThat(pages().overview().handlers())
+                .filteredOn(handler -> handler.runsLastMinute() > 0)
+                .extracting(HandlerRow::name, HandlerRow::runsLastMinute)
+                .containsExactly(tuple("plain", 4L));
+        tester.advance(Duration.ofMinutes(10));
+
+        try (Permit open = limiter.tryAcquire("keyed")) {
+            Overview overview = pages().overview();
+
+            assertThat(open.granted()).isTrue();
+            assertThat(overview.handlers())
+                    .filteredOn(handler -> handler.pending() + handler.processing() + handler.runsLastMinute() > 0)
+                    .allSatisfy(
+                            handler -> assertThat(handler.oldestDueSeconds()).isBetween(600.0, 900.0))
+                    .extracting(HandlerRow::name, HandlerRow::pending, HandlerRow::due, HandlerRow::failed)
+                    .containsExactly(tuple("Plain", 2L, 2L, 0L), tuple("plain", 8L, 7L, 1L));
+            assertThat(overview.queues())
+                    .containsExactly(
+                            new QueueRow("default", 9, 9, 0, 1),
+                            new QueueRow("later", 1, 0, 0, 0),
+                            new QueueRow("tenants", 0, 0, 0, 0));
+        }
+    }
+
+    @Test
+    void theHistoryIsWhatTheLimiterSaidAtTheTime() {
+        record Sample(String name, String key, long at, long used) {}
+        List<Sample> samples = new ArrayList<>();
+        try (Permit open = limiter.tryAcquire("tokens", 7)) {
+            assertThat(open.granted()).isTrue();
+            for (int round = 0; round < 6; round++) {
+                String payload = round == 1 ? "fail" : "";
+                if (round < 4) {
+                    dispatch(1, JobRequest.of("plain", payload).cost(5));
+                    dispatch(1, JobRequest.of("strict", payload).cost(11));
+                    dispatch(1, round == 2 ? KEYED : KEYED.key("acme"));
+                    dispatch(1, KEYED.key("Acme"));
+                }
+                tester.drain();
+                long at = Micros.of(snapshot().now());
+                for (String name : List.of("plain", "strict", "tokens")) {
+                    samples.add(new Sample(name, null, at, limiter.status(name).used()));
+                }
+                samples.add(new Sample("keyed", "", at, limiter.status("keyed").used()));
+                samples.add(new Sample(
+                        "keyed", "acme", at, limiter.status("keyed", "acme").used()));
+                tester.advance(Duration.ofMinutes(25));
+            }
+            Snapshot snapshot = snapshot();
+
+            assertThat(samples).extracting(Sample::used).contains(0L, 1L, 2L, 3L, 7L + 5 + 11);
+            assertThat(samples).allSatisfy(sample -> {
+                LimitStatus status = snapshot.limit(sample.name()).status();
+                Counting counting = LimitUse.counting(snapshot.limit(sample.name()), status);
+                assertThat(reports.useOverTime(counting, sample.key(), sample.at(), 1, 1))
+                        .containsExactly(sample.used());
+            });
+        }
+    }
+
+    @Test
+    void aPlaceIsHeldFromItsStartUntilJustBeforeItsWindowEnds() {
+        database.jdbc().update("""
+                INSERT INTO queuety_logs (job_id, started_at, under_way_at, finished_at, cost, claim, attempt, outcome, handler, job_key)
+                VALUES (1, 1000, 1000, 1010, 1, 1, 1, 'COMPLETED', 'a', ''),
+                       (2, 1011, 1011, 1021, 10, 1, 1, 'COMPLETED', 'a', ''),
+                       (3, 1010, 1010, 1040, 100, 1, 1, 'FAILED', 'a', ''),
+                       (4, 900, 900, 981, 1000, 1, 1, 'LOST', 'a', '')
+                """);
+
+        assertThat(useEveryTenFrom1000(20, false, false)).containsExactly(1001L, 101L, 111L, 110L, 10L, 0L, 0L);
+        assertThat(useEveryTenFrom1000(20, false, true)).containsExactly(1001L, 101L, 111L, 110L, 110L, 100L, 0L);
+        assertThat(useEveryTenFrom1000(20, true, false)).containsExactly(1L, 101L, 110L, 10L, 0L, 0L, 0L);
+        assertThat(useEveryTenFrom1000(0, false, true)).containsExactly(1L, 100L, 110L, 100L, 0L, 0L, 0L);
+    }
+
+    @Test
+    void theBusiestKeysComeByUseAndThenByBacklog() {
+        dispatch(1, KEYED.key("expired"));
+        tester.drain();
+        tester.advance(Duration.ofMinutes(61));
+        limiter.pause("keyed", "paused");
+        dispatch(9, KEYED.key("paused"));
+        dispatch(3, KEYED.key("acme"));
+        dispatch(5, KEYED.key("Acme"));
+        dispatch(1, KEYED);
+        dispatch(4, JobRequest.of("keyed", "fail").key("failing"));
+        tester.drain();
+
+        LimitDetail limit = pages().limit(new Request(Map.of("name", "keyed")));
+
+        assertThat(limit.keys())
+                .extracting(row -> row.key().orElse(""), row -> row.status().used(), row -> row.pending())
+                .containsExactly(
+                        tuple("Acme", 2L, 3L), tuple("acme", 2L, 1L), tuple("", 1L, 0L), tuple("paused", 0L, 9L));
+        assertThat(limit.history().orElseThrow().used())
+                .hasSize(121)
+                .startsWith(0L)
+                .endsWith(2L);
+        assertThat(pages().limit(new Request(Map.of("name", "keyed", "keys", "1")))
+                        .keys())
+                .extracting(row -> row.key())
+                .containsExactly(Optional.of("Acme"));
+    }
+
+    private List<Long> useEveryTenFrom1000(long window, boolean fromStart, boolean countFailures) {
+        return reports.useOverTime(
+                new Counting(List.of("a"), window, fromStart, countFailures, true), null, 1000, 10, 7);
+    }
+
+    private void dispatch(int count, JobRequest request) {
+        shop.getBean(QueuetyTemplate.class).dispatchAll(Collections.nCopies(count, request));
+    }
+
+    private Snapshot snapshot() {
+        snapshots.expire();
+        return snapshots.current();
+    }
+
+    private ClusterPages pages() {
+        snapshots.expire();
+        return new ClusterPages(snapshots, reports, new LimitUse(reports, limiter, new Grants(false, true, true)));
+    }
+}
