@@ -10,6 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
@@ -34,6 +36,12 @@ public final class Payloads {
                 .streamWriteConstraints(StreamWriteConstraints.builder()
                         .maxNestingDepth(Bounds.PAYLOAD_DEPTH)
                         .build())
+                // Jackson would refuse to read a long name or number that it has written.
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNameLength(Bounds.PAYLOAD_BYTES)
+                        .maxNumberLength(Bounds.PAYLOAD_BYTES)
+                        .build())
+                .enable(StreamReadFeature.USE_FAST_BIG_NUMBER_PARSER)
                 .build();
         this.mapper = JsonMapper.builder(factory)
                 .findAndAddModules()
