@@ -34,6 +34,7 @@
     <module>queuety-spring-boot-autoconfigure</module>
     <module>queuety-spring-boot-starter</module>
     <module>queuety-sample-app</module>
+    <module>queuety-host-tests</module>
   </modules>
 
   <properties>

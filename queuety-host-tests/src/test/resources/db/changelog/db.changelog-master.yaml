@@ -1,0 +1,6 @@
+databaseChangeLog:
+  - changeSet:
+      id: orders
+      author: shop
+      changes:
+        - sql: CREATE TABLE orders (id BIGINT PRIMARY KEY)
