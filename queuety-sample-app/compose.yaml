@@ -1,4 +1,5 @@
-# The sample as one web process and two workers on PostgreSQL. Build the jar first: mvn package -DskipTests
+# The sample as one web process and two workers on PostgreSQL.
+# Build the jar first, at the root: mvn package -Dmaven.test.skip -pl queuety-sample-app -am
 name: queuety-sample
 
 x-sample: &sample

@@ -25,4 +25,4 @@ spring:
 
 logging:
   pattern.console: "%d{HH:mm:ss.SSS} %clr(%-5p) %m%n%wEx"
-  level.com.icegreen: warn
+  level: { com.icegreen: warn, org.flywaydb: warn }
