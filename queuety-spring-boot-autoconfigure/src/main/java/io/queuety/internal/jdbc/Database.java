@@ -181,7 +181,8 @@ public final class Database {
     }
 
     private String expand(String sql) {
-        String timed = sql.contains("{now}") ? sql.replace("{now}", dialect.now(clockAhead)) : sql;
+        String own = dialect.withHints(sql);
+        String timed = own.contains("{now}") ? own.replace("{now}", dialect.now(clockAhead)) : own;
         return schema == null ? timed : TABLE.matcher(timed).replaceAll(dialect.quoted(schema) + ".$0");
     }
 

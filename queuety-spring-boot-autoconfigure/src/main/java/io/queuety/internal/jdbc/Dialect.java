@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.internal.limit.Micros;
 import java.time.Instant;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.support.JdbcUtils;
@@ -14,6 +15,8 @@ public enum Dialect {
     MARIADB("TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))", "`"),
     /** Its own clock stands still within a transaction, and embedded it is the JVM's anyway. */
     H2(null, "\"");
+
+    private static final Pattern H2_HINT = Pattern.compile("/\\*H2 ([^*]*)\\*/");
 
     private final @Nullable String clock;
     private final String quote;
@@ -54,6 +57,14 @@ public enum Dialect {
             return Long.toString(Micros.of(Instant.now()) + ahead);
         }
         return ahead == 0 ? clock : "(SELECT " + clock + " + " + ahead + ")";
+    }
+
+    /**
+     * Opens the comments that are for H2, as MySQL and MariaDB open theirs. H2 sorts by an index only if the order names
+     * its columns from the first, and MariaDB may not if it names one that the condition fixes.
+     */
+    String withHints(String sql) {
+        return this == H2 ? H2_HINT.matcher(sql).replaceAll("$1") : sql;
     }
 
     String quoted(String identifier) {

@@ -19,14 +19,14 @@ class JdbcBacklog implements Backlog {
             SELECT id, run_at, cost, lane, handler, queue, priority, limit_max, limit_window, job_key
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane > ?
-            ORDER BY status, lane, run_at, id LIMIT 1
+            ORDER BY /*H2 status, */ lane, run_at, id LIMIT 1
             """;
 
     private static final String NEXT_KEY = """
             SELECT id, run_at, cost, job_key
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key > ?
-            ORDER BY status, lane, job_key, run_at, id LIMIT 1
+            ORDER BY /*H2 status, lane, */ job_key, run_at, id LIMIT 1
             """;
 
     private static final String NEWEST_KEYS = """
@@ -40,14 +40,14 @@ class JdbcBacklog implements Backlog {
             SELECT id, run_at, cost
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane = ? AND run_at <= ?
-            ORDER BY status, lane, run_at, id LIMIT ?
+            ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?
             """;
 
     private static final String FIRST_OF_KEY = """
             SELECT id, run_at, cost
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key = ? AND run_at <= ?
-            ORDER BY status, lane, job_key, run_at, id LIMIT ?
+            ORDER BY /*H2 status, lane, job_key, */ run_at, id LIMIT ?
             """;
 
     private static final String AHEAD = """

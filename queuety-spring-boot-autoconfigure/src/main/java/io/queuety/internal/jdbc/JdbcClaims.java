@@ -20,7 +20,7 @@ class JdbcClaims implements Claims {
     private static final String LOCK_NEXT = """
             SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane = ? AND run_at <= ?
-            ORDER BY status, lane, run_at, id LIMIT ? FOR UPDATE SKIP LOCKED
+            ORDER BY /*H2 status, lane, */ run_at, id LIMIT ? FOR UPDATE SKIP LOCKED
             """;
 
     private static final String LOCK_PENDING = """

@@ -15,6 +15,8 @@ class JdbcDispatches implements Dispatches {
                                       max_attempts, tag, is_unique, trace, payload, run_at, created_at)
             """;
 
+    static final String ROW = "(?, COALESCE(?, {now} + ?), {now})";
+
     private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
 
     private static final int ROWS_A_STATEMENT = 1_000;
@@ -76,10 +78,12 @@ class JdbcDispatches implements Dispatches {
     /** Inserts a chunk of jobs, and returns their ids in order. */
     List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
         return session.insertForIds(
-                INSERT + "VALUES (?, COALESCE(?, {now} + ?), {now})",
-                jobs.stream()
-                        .map(job -> new Object[] {columns(job), job.runAt(), job.delay()})
-                        .toList());
+                INSERT + "VALUES " + ROW, jobs.stream().map(JdbcDispatches::row).toList());
+    }
+
+    /** Returns the arguments of {@link #ROW}. */
+    static Object[] row(NewJob job) {
+        return new Object[] {columns(job), job.runAt(), job.delay()};
     }
 
     /** Returns the values of {@link #INSERT}, up to the times. */

@@ -10,7 +10,11 @@ public final class JdbcStore {
     public static Store on(Database database) {
         boolean postgres = database.dialect() == Dialect.POSTGRESQL;
         return new Store(
-                postgres ? new PostgresDispatches(database) : new JdbcDispatches(database),
+                switch (database.dialect()) {
+                    case POSTGRESQL -> new PostgresDispatches(database);
+                    case MYSQL, MARIADB -> new InnoDbDispatches(database);
+                    case H2 -> new JdbcDispatches(database);
+                },
                 postgres ? new PostgresBacklog(database) : new JdbcBacklog(database),
                 postgres ? new PostgresClaims(database) : new JdbcClaims(database),
                 postgres ? new PostgresCounts(database) : new JdbcCounts(database),
