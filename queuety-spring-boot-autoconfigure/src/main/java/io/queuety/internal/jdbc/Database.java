@@ -121,6 +121,17 @@ public final class Database {
         }
     }
 
+    /** Runs the last statements of the caller's transaction, whose locks must not outlast a silent connection. */
+    <T> T concluding(Work<T> work) {
+        boolean joins = callerHasTransaction();
+        return joining(true, session -> {
+            if (joins) {
+                transactions.limitCallersIdleness(session);
+            }
+            return work.on(session);
+        });
+    }
+
     /** Returns whether this thread is in a Spring transaction on Queuety's {@code DataSource} that has yet to end. */
     public boolean callerHasTransaction() {
         // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit

@@ -79,7 +79,7 @@ class JdbcEndings implements Endings {
 
     @Override
     public boolean endJoining(Ending ending) {
-        return database.joining(true, session -> end(session, List.of(ending))) == 1;
+        return database.concluding(session -> end(session, List.of(ending))) == 1;
     }
 
     @Override

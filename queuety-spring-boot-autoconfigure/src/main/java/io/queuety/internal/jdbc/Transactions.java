@@ -4,6 +4,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Runs Queuety's own transactions: READ COMMITTED, and ended by the server if this process freezes in one. */
 final class Transactions {
@@ -18,19 +22,21 @@ final class Transactions {
                    set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
                    set_config('plan_cache_mode', 'force_generic_plan', true)""";
 
+    private static final Logger log = LoggerFactory.getLogger(Transactions.class);
+
     private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
     private final Dialect dialect;
     private final Duration longestIdle;
+    private final String postgresIdleLimit;
     private final List<String> postgresPreamble;
 
     Transactions(Dialect dialect, Duration longestIdle) {
         this.dialect = dialect;
         this.longestIdle = longestIdle;
-        this.postgresPreamble = List.of(
-                READ_COMMITTED,
-                PIN_PLANS + ", set_config('idle_in_transaction_session_timeout', '" + longestIdle.toMillis()
-                        + "', true)");
+        this.postgresIdleLimit =
+                "set_config('idle_in_transaction_session_timeout', '" + longestIdle.toMillis() + "', true)";
+        this.postgresPreamble = List.of(READ_COMMITTED, PIN_PLANS + ", " + postgresIdleLimit);
     }
 
     /** Takes a session in auto-commit mode, and leaves it so. */
@@ -50,16 +56,40 @@ final class Transactions {
         }
     }
 
+    /** Has the server end this thread's Spring transaction too, if this process falls silent in what is left of it. */
+    void limitCallersIdleness(Session session) throws SQLException {
+        if (dialect == Dialect.POSTGRESQL) {
+            session.precedeWith(List.of("SELECT " + postgresIdleLimit));
+        } else if (dialect.innoDb()) {
+            Undo limit = limitSessionsIdleness(session);
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCompletion(int status) {
+                    try {
+                        limit.close();
+                    } catch (SQLException e) {
+                        log.debug("The transaction's connection is broken", e);
+                    }
+                }
+            });
+        }
+    }
+
+    private Undo limitSessionsIdleness(Session session) throws SQLException {
+        session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = "
+                + Math.max(1, longestIdle.toSeconds()));
+        return () -> session.update("SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED)");
+    }
+
     private Undo begin(Session session) throws SQLException {
         if (dialect == Dialect.POSTGRESQL) {
             session.precedeWith(postgresPreamble);
             return () -> session.precedeWith(List.of());
         }
         if (dialect.innoDb()) {
-            session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = "
-                    + Math.max(1, longestIdle.toSeconds()));
+            Undo limit = limitSessionsIdleness(session);
             session.update(READ_COMMITTED);
-            return () -> session.update("SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED)");
+            return limit;
         }
         int isolation = session.connection().getTransactionIsolation();
         session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
