@@ -66,7 +66,7 @@
     <dependency>
       <groupId>com.bucket4j</groupId>
       <artifactId>bucket4j_jdk17-postgresql</artifactId>
-      <version>8.14.0</version>
+      <version>8.18.0</version>
     </dependency>
     <dependency>
       <groupId>org.jobrunr</groupId>

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.queuety.benchmark.contender.Contender;
 import io.queuety.benchmark.report.Report;
 import io.queuety.benchmark.report.Row;
-import io.queuety.benchmark.report.Section;
 import io.queuety.benchmark.trial.Lab;
 import io.queuety.benchmark.trial.Trial;
 import java.io.IOException;
@@ -114,17 +113,9 @@ public final class Benchmark implements Callable<Integer> {
             run = describe(runner.serverVersions());
         }
 
-        List<Row> rows = chosen.stream()
-                .flatMap(each -> each.lines().stream().flatMap(line -> line.row(each.name(), samples, run).stream()))
-                .toList();
-        Report report = new Report(
-                Path.of(""),
-                Cases.ALL.stream()
-                        .map(each -> new Section(
-                                each.name(),
-                                each.title(),
-                                each.lines().stream().map(Line::label).toList()))
-                        .toList());
+        List<Row> rows =
+                chosen.stream().flatMap(each -> each.rows(samples, run)).toList();
+        Report report = Cases.report(Path.of(""));
         System.out.println("\n" + report.table(rows));
         if (!(noSave || tiny || profile || scale != 1 || !contenders.isEmpty())) {
             report.save(rows);

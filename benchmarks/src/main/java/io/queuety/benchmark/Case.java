@@ -1,5 +1,7 @@
 package io.queuety.benchmark;
 
+import io.queuety.benchmark.report.Row;
+import io.queuety.benchmark.report.Section;
 import io.queuety.benchmark.trial.Trial;
 import java.util.List;
 import java.util.function.Function;
@@ -18,6 +20,14 @@ record Case(String name, String title, List<Line> lines) {
                 name,
                 title,
                 Stream.concat(lines.stream(), trials.stream().map(line)).toList());
+    }
+
+    Stream<Row> rows(Samples samples, String run) {
+        return lines.stream().flatMap(line -> line.row(name, samples, run).stream());
+    }
+
+    Section section() {
+        return new Section(name, title, lines.stream().map(Line::label).toList());
     }
 
     Stream<Trial> trials() {

@@ -8,18 +8,18 @@ import static io.queuety.benchmark.contender.Contender.QUEUETY;
 import static io.queuety.benchmark.database.Server.MARIADB;
 import static io.queuety.benchmark.database.Server.MYSQL;
 import static io.queuety.benchmark.database.Server.POSTGRESQL;
+import static io.queuety.benchmark.trial.Measure.FIRST;
 import static io.queuety.benchmark.trial.Measure.HEAP;
 import static io.queuety.benchmark.trial.Measure.IDLE;
 import static io.queuety.benchmark.trial.Measure.PEAK;
 import static io.queuety.benchmark.trial.Measure.RATE;
-import static io.queuety.benchmark.trial.Measure.STATEMENTS;
 import static io.queuety.benchmark.trial.Measure.TIME;
 import static io.queuety.benchmark.trial.Measure.USE;
-import static io.queuety.benchmark.trial.Measure.WAL;
 
 import io.queuety.CountFrom;
 import io.queuety.benchmark.contender.Contender;
 import io.queuety.benchmark.database.Server;
+import io.queuety.benchmark.report.Report;
 import io.queuety.benchmark.trial.Admission;
 import io.queuety.benchmark.trial.BulkRetry;
 import io.queuety.benchmark.trial.Dispatch;
@@ -28,6 +28,7 @@ import io.queuety.benchmark.trial.Idle;
 import io.queuety.benchmark.trial.Latency;
 import io.queuety.benchmark.trial.Pages;
 import io.queuety.benchmark.trial.Trial;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 
@@ -61,7 +62,8 @@ final class Cases {
                     "Admission with 1,000,000 rows in the window, against 1,000",
                     Line.of(new Admission(Fixture.MANY_COUNTING), TIME)
                             .against(new Admission(Fixture.FEW_COUNTING))
-                            .target(Target.ratioAtMost(2))),
+                            .target(Target.ratioAtMost(2)),
+                    Line.of(new Admission(Fixture.MANY_COUNTING), FIRST).labelled("A new process's first")),
             Case.of(
                     "processes",
                     "Four processes with runs of 20 ms, against one",
@@ -77,7 +79,7 @@ final class Cases {
             idle(),
             quota(),
             sleepingQuota("quota-sleep", POSTGRESQL),
-            cost(),
+            Costs.CASE,
             heap(),
             pages(),
             Case.of(
@@ -93,6 +95,11 @@ final class Cases {
             sleepingQuota("quota-sleep-mariadb", MARIADB));
 
     private Cases() {}
+
+    /** Returns the report of all cases, for the repository at {@code root}. */
+    static Report report(Path root) {
+        return new Report(root, ALL.stream().map(Case::section).toList(), Costs::capacity);
+    }
 
     private static Case drain() {
         return Case.of(
@@ -178,25 +185,6 @@ final class Cases {
                 server.title() + ": 40 per 2 s, three processes, runs of 0 to 60 ms, `worker.sleep=5s`",
                 Line.of(trial, USE).labelled("Quota used").target(Target.atLeast(95)),
                 Line.of(trial, PEAK).labelled("Fullest window").target(Target.neverAbove(40)));
-    }
-
-    private static Case cost() {
-        Trial peer = Trials.drain(DB_SCHEDULER, POSTGRESQL);
-        return Case.of(
-                "cost",
-                "What a job costs the database",
-                Line.of(DISPATCH, STATEMENTS).labelled("Dispatch: statements"),
-                Line.of(DISPATCH, WAL).labelled("Dispatch: WAL"),
-                Line.of(DISPATCH_ALL, STATEMENTS).labelled("`dispatchAll`: statements"),
-                Line.of(DISPATCH_ALL, WAL).labelled("`dispatchAll`: WAL"),
-                Line.of(DRAIN, STATEMENTS).labelled("No-op run: statements"),
-                Line.of(DRAIN, WAL).labelled("No-op run: WAL"),
-                Line.of(LIMITED, STATEMENTS).labelled("Limited no-op run: statements"),
-                Line.of(LIMITED, WAL).labelled("Limited no-op run: WAL"),
-                Line.of(Trials.processes(1), STATEMENTS).labelled("Run of 20 ms: statements"),
-                Line.of(Trials.processes(1), WAL).labelled("Run of 20 ms: WAL"),
-                Line.of(peer, STATEMENTS).labelled("db-scheduler's run: statements"),
-                Line.of(peer, WAL).labelled("db-scheduler's run, which keeps no log: WAL"));
     }
 
     private static Case heap() {

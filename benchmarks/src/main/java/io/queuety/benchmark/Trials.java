@@ -77,13 +77,14 @@ final class Trials {
                 name,
                 contender,
                 POSTGRESQL,
-                Workload.NO_OP.quota(100, WINDOW, countFrom).runs(5, 5));
+                Workload.NO_OP.quota(100, WINDOW, countFrom).runs(5, 5),
+                contender == QUEUETY);
     }
 
     static QuotaUse sleepingQuota(Server server) {
         Workload workload =
                 Workload.NO_OP.quota(40, WINDOW, CountFrom.FINISH).runs(0, 60).sleep(Duration.ofSeconds(5));
-        return new QuotaUse("quota-sleep", QUEUETY, server, workload);
+        return new QuotaUse("quota-sleep", QUEUETY, server, workload, false);
     }
 
     /** Returns about two seconds of work on two cores. */

@@ -98,9 +98,13 @@ public final class Node {
         running.get();
     }
 
-    /** Keeps an application until {@link #stop()}. */
+    /** Keeps an application or a dispatcher until {@link #stop()}. */
     public void keep(AutoCloseable application) {
         running = CompletableFuture.completedFuture(application);
+    }
+
+    public <T> T kept(Class<T> type) throws ExecutionException, InterruptedException {
+        return type.cast(running.get());
     }
 
     public void stop() throws Exception {

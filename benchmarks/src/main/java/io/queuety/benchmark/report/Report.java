@@ -6,14 +6,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Merges a run's rows into the saved ones, and writes the table and the chart from them. */
-public record Report(Path root, List<Section> sections) {
-
-    private static final String BEGIN = "<!-- benchmarks/run writes from here -->\n";
-    private static final String END = "<!-- benchmarks/run writes to here -->\n";
+/** Merges a run's rows into the saved ones, and writes the chart and the page's figures from them. */
+public record Report(Path root, List<Section> sections, Function<List<Row>, String> capacity) {
 
     public void save(List<Row> measured) throws IOException {
         JsonMapper json = JsonMapper.shared();
@@ -33,15 +31,23 @@ public record Report(Path root, List<Section> sections) {
         Files.writeString(images.resolve("performance.svg"), Chart.draw(sections, rows));
 
         Path page = root.resolve("docs/performance.md");
+        String chart =
+                "![Jobs a second for Queuety and its peers; the table has the same figures](images/performance.svg)";
+        replace(page, "results", chart + "\n\n" + table(rows));
+        replace(page, "capacity", capacity.apply(rows));
+    }
+
+    private static void replace(Path page, String part, String content) throws IOException {
+        String begin = "<!-- " + part + ": benchmarks/run writes from here -->\n";
+        String end = "<!-- " + part + ": benchmarks/run writes to here -->\n";
         String text = Files.readString(page);
-        if (!text.contains(BEGIN) || !text.contains(END)) {
-            throw new IOException(page + " has no place for the table. Restore these lines:\n" + BEGIN + END);
+        if (!text.contains(begin) || !text.contains(end)) {
+            throw new IOException(page + " has no place for the " + part + ". Restore these lines:\n" + begin + end);
         }
         Files.writeString(
                 page,
-                text.substring(0, text.indexOf(BEGIN)) + BEGIN
-                        + "\n![Jobs a second for Queuety and its peers; the table has the same figures](images/performance.svg)\n\n"
-                        + table(rows) + "\n" + text.substring(text.indexOf(END)));
+                text.substring(0, text.indexOf(begin)) + begin + "\n" + content + "\n"
+                        + text.substring(text.indexOf(end)));
     }
 
     public String table(List<Row> rows) {

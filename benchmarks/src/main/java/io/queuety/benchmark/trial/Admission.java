@@ -41,7 +41,7 @@ public record Admission(Fixture fixture) implements Trial {
             }
         });
         meter.stop(millis.size());
-        return Map.of(Measure.TIME, Spread.of(millis).median());
+        return Map.of(Measure.TIME, Spread.of(millis).median(), Measure.FIRST, millis.get(0));
     }
 
     /** Permits add to the log, so the code is warmed on the large one, where they make no difference. */

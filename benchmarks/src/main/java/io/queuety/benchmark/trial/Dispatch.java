@@ -5,6 +5,7 @@ import io.queuety.benchmark.contender.Dispatcher;
 import io.queuety.benchmark.contender.Workload;
 import io.queuety.benchmark.database.Database;
 import io.queuety.benchmark.process.Jvm;
+import io.queuety.benchmark.process.Node;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Collections;
@@ -37,13 +38,11 @@ public record Dispatch(Contender contender, int batch) implements Trial {
         int size = batch;
         Duration time = Duration.ofMillis(lab.scaled(MILLIS));
 
+        jvm.run(node -> node.keep(node.dispatcher(url, Workload.NO_OP)));
         Meter meter = lab.meter(database, jvm);
-        Count count = jvm.call(node -> {
-            try (Dispatcher dispatcher = node.dispatcher(url, Workload.NO_OP)) {
-                return dispatch(dispatcher, size, time);
-            }
-        });
+        Count count = jvm.call(node -> dispatch(node.kept(Dispatcher.class), size, time));
         Map<Measure, Double> figures = meter.stop(count.jobs());
+        jvm.run(Node::stop);
         figures.put(Measure.RATE, count.jobs() * 1e9 / count.nanos());
 
         long stored = database.number(

@@ -24,6 +24,10 @@ public record Drain(
 
     @Override
     public void warmUp(Lab lab) {
+        if (processes > 1) {
+            // The further JVMs have run nothing yet, and slow runs are too few to get their code compiled.
+            new Drain(name, contender, server, fixture, Workload.NO_OP, processes, 15_000 * processes).run(lab);
+        }
         drain(lab, lab.scaled(jobs / 4));
     }
 

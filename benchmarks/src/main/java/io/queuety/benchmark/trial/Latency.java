@@ -6,6 +6,8 @@ import io.queuety.benchmark.contender.Dispatcher;
 import io.queuety.benchmark.contender.Probe;
 import io.queuety.benchmark.contender.Workload;
 import io.queuety.benchmark.database.Database;
+import io.queuety.benchmark.process.Jvm;
+import io.queuety.benchmark.process.Node;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -34,7 +36,7 @@ public record Latency(Contender contender) implements Trial {
     @Override
     public void warmUp(Lab lab) {
         if (!pollsSeldom()) {
-            measure(lab, lab.scaled(500), Duration.ofSeconds(1));
+            measure(lab, lab.scaled(1_000), Duration.ofSeconds(2));
         }
     }
 
@@ -52,16 +54,17 @@ public record Latency(Contender contender) implements Trial {
         Database database = lab.database(contender, Fixture.EMPTY);
         String url = database.url();
         Workers workers = new Workers(lab, contender, 1, database, Workload.NO_OP.timed());
-        Meter meter = lab.meter(database, workers.first());
         workers.start();
+        Jvm jvm = lab.dispatcher(contender);
+        jvm.run(node -> node.keep(node.dispatcher(url, Workload.NO_OP)));
+        Meter meter = lab.meter(database, workers.first());
         long meanGap = span.toNanos() / jobs;
-        lab.dispatcher(contender).run(node -> {
-            try (Dispatcher dispatcher = node.dispatcher(url, Workload.NO_OP)) {
-                for (int i = 0; i < jobs; i++) {
-                    // Even gaps could fall in step with a poll.
-                    Lab.pause(Duration.ofNanos(ThreadLocalRandom.current().nextLong(meanGap / 2, meanGap * 3 / 2)));
-                    dispatcher.dispatch(Probe.micros());
-                }
+        jvm.run(node -> {
+            Dispatcher dispatcher = node.kept(Dispatcher.class);
+            for (int i = 0; i < jobs; i++) {
+                // Even gaps could fall in step with a poll.
+                Lab.pause(Duration.ofNanos(ThreadLocalRandom.current().nextLong(meanGap / 2, meanGap * 3 / 2)));
+                dispatcher.dispatch(Probe.micros());
             }
         });
         workers.awaitDone(jobs);
@@ -72,6 +75,7 @@ public record Latency(Contender contender) implements Trial {
                                 .map(start -> (start.micros() - start.payload()) / 1e3)
                                 .toList())
                         .median());
+        jvm.run(Node::stop);
         workers.stop();
         database.empty();
         return figures;

@@ -11,15 +11,16 @@ import java.time.Duration;
 import java.util.Map;
 
 /** Runs a backlog on three processes under a limit that binds, and judges the starts that the handlers recorded. */
-public record QuotaUse(String name, Contender contender, Server server, Workload workload) implements Trial {
+public record QuotaUse(String name, Contender contender, Server server, Workload workload, boolean repeats)
+        implements Trial {
 
     private static final int PROCESSES = 3;
-    private static final int WINDOWS = 4;
 
     @Override
     public Map<Measure, Double> run(Lab lab) {
         Workload.Quota quota = requireNonNull(workload.quota());
-        Starts starts = run(lab, workload, quota.max() * WINDOWS);
+        // Without further rounds, a longer one.
+        Starts starts = run(lab, workload, quota.max() * (repeats ? 4 : 6));
         return Map.of(Measure.USE, 100 * starts.use(quota.max(), quota.window()), Measure.PEAK, (double)
                 starts.mostWithin(quota.window()));
     }
@@ -27,13 +28,7 @@ public record QuotaUse(String name, Contender contender, Server server, Workload
     @Override
     public void warmUp(Lab lab) {
         Workload.Quota quota = requireNonNull(workload.quota());
-        run(lab, workload.quota(quota.max(), Duration.ofMillis(100), quota.countFrom()), quota.max() * WINDOWS);
-    }
-
-    /** The peers' figures here set no target, and each takes a long time. */
-    @Override
-    public boolean repeats() {
-        return contender == Contender.QUEUETY;
+        run(lab, workload.quota(quota.max(), Duration.ofMillis(100), quota.countFrom()), quota.max() * 4);
     }
 
     private Starts run(Lab lab, Workload load, int jobs) {

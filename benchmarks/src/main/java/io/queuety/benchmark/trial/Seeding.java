@@ -98,7 +98,7 @@ record Seeding(Lab lab, Contender contender, Database database) {
         Copies.add(database, "queuety_jobs", "status = '" + status + "'", lab.scaled(jobs), changes);
     }
 
-    private void fill(Workload workload, int jobs) {
+    void fill(Workload workload, int jobs) {
         String url = database.url();
         lab.dispatcher(contender).run(node -> node.fill(url, workload, jobs));
     }
@@ -114,7 +114,7 @@ record Seeding(Lab lab, Contender contender, Database database) {
         });
     }
 
-    private void run(Workload workload, int jobs) {
+    void run(Workload workload, int jobs) {
         Workers workers = new Workers(lab, contender, 1, database, workload);
         workers.start();
         workers.awaitDone(jobs);
