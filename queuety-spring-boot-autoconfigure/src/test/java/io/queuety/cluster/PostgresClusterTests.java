@@ -1,0 +1,16 @@
+package io.queuety.cluster;
+
+import io.queuety.support.TestDatabase;
+
+class PostgresClusterTests extends ClusterContract
+        implements SharedLimitScenarios,
+                KeyScenarios,
+                CostScenarios,
+                RetryAfterScenarios,
+                PermitScenarios,
+                PaceScenarios {
+
+    PostgresClusterTests() {
+        super(TestDatabase.POSTGRESQL);
+    }
+}
