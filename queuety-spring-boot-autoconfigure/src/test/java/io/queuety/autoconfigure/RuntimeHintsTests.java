@@ -93,7 +93,7 @@ class RuntimeHintsTests {
     @Test
     void everyMigrationIsIncluded() throws IOException {
         Path resources = Path.of("src/main/resources");
-        try (Stream<Path> files = Files.walk(resources.resolve("io"))) {
+        try (Stream<Path> files = Files.walk(resources.resolve("io/queuety/schema"))) {
             assertThat(files.filter(Files::isRegularFile))
                     .map(file -> resources.toUri().relativize(file.toUri()).getPath())
                     .isNotEmpty()
