@@ -2,6 +2,7 @@ package io.queuety.autoconfigure;
 
 import static io.queuety.internal.handler.Ranges.atLeast;
 
+import io.queuety.internal.handler.SettingText;
 import io.queuety.internal.limit.Bounds;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -147,7 +148,7 @@ public class QueuetyProperties {
 
         public void setQueues(List<String> queues) {
             this.queues = queues.stream()
-                    .map(queue -> Bounds.name("name in queuety.worker.queues", queue))
+                    .map(queue -> SettingText.queue("name in queuety.worker.queues", queue))
                     .distinct()
                     .toList();
         }
@@ -231,7 +232,7 @@ public class QueuetyProperties {
         }
 
         public void setQueue(String queue) {
-            this.queue = Bounds.name("property queuety.defaults.queue", queue);
+            this.queue = SettingText.queue("property queuety.defaults.queue", queue);
         }
 
         public int getMaxAttempts() {

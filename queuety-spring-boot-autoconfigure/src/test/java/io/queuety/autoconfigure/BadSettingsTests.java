@@ -53,6 +53,7 @@ class BadSettingsTests {
             handlers.bill.rate-limit.concurrency: 1                    | does not know   | queuety.handlers.bill.
             handlers.bill.max: 5                                       | does not know   | queuety.handlers.bill.
             handlers.bill.concurrency: [1]                             | does not know   | bill.concurrency
+            handlers.bill.queue: '[mail]'                              | 'bill'          | a quote or a bracket
             handlers.bill.concurrency: 0                               | 'bill'          | concurrency is 0
             handlers.bill.max-attempts: 0                              | 'bill'          | max-attempts is 0
             handlers.bill.max-deferrals: -1                            | 'bill'          | max-deferrals is -1
@@ -88,6 +89,9 @@ class BadSettingsTests {
             worker.lease=999ms          | lease is 999ms
             worker.shutdown-timeout=-1  | timeout is -1s
             worker.queues=a,,b          | queues is empty
+            worker.queues="a,b"         | a quote or a bracket
+            worker.queues=[a, b]        | a quote or a bracket
+            defaults.queue="a"          | a quote or a bracket
             retention=0                 | retention is 0s
             retention=99999d            | 36500d
             schema.name=Jobs            | lower-case
@@ -104,6 +108,14 @@ class BadSettingsTests {
                 .hasStackTraceContaining("queuety." + property.substring(0, property.indexOf('=')))
                 .rootCause()
                 .hasMessageContaining(reason);
+    }
+
+    @Test
+    void aCronMayHaveNoBreakSpaces() {
+        var handlers = with(Bill.class)
+                .yaml("queuety.handlers.sweep.cron: 0 30 6 * * *".replaceAll("(?<!:) ", "\u00a0"))
+                .handlers();
+        assertThat(handlers.byName().get("sweep").settings().cron()).isEqualTo("0 30 6 * * *");
     }
 
     @Test

@@ -32,7 +32,7 @@ record Candidate(String name, Declaration declaration, Handler.Invoker invoker, 
     private HandlerSettings settings(PropertyOptions.Defaults defaults, List<String> limits) {
         Integer concurrency = options.concurrency();
         return new HandlerSettings(
-                Bounds.name("queue", requireNonNullElse(options.queue(), defaults.queue())),
+                SettingText.queue("queue", requireNonNullElse(options.queue(), defaults.queue())),
                 atLeast(1, "max-attempts", requireNonNullElse(options.maxAttempts(), defaults.maxAttempts())),
                 atLeast(Duration.ZERO, "backoff", requireNonNullElse(options.backoff(), defaults.backoff())),
                 atLeast(Duration.ofMillis(1), "timeout", requireNonNullElse(options.timeout(), defaults.timeout())),

@@ -2,6 +2,7 @@ package io.queuety.internal.handler;
 
 import static io.queuety.internal.limit.Bounds.quote;
 
+import io.queuety.internal.limit.Bounds;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -37,7 +38,18 @@ public final class SettingText {
         }
     }
 
-    static String cron(String text) {
+    /** Checks a queue's name. A worker whose list kept its quotes or brackets would idle without a word. */
+    public static String queue(String setting, String text) {
+        if (Bounds.name(setting, text).matches("[\"'\\[].*|.*[\"'\\]]")) {
+            throw new IllegalArgumentException("The " + setting + " " + quote(text) + " has a quote or a bracket at one"
+                    + " end. Remove it: outside YAML, it would be part of the name.");
+        }
+        return text;
+    }
+
+    static String cron(String written) {
+        // An expression copied from a web page has no-break spaces, which no message could show.
+        String text = written.replaceAll("\\h", " ");
         if (!CronExpression.isValidExpression(text)) {
             throw new IllegalArgumentException("The cron " + quote(text) + " is not a cron expression. Write six"
                     + " fields (second, minute, hour, day, month, weekday), such as '0 30 6 * * MON-FRI'.");
