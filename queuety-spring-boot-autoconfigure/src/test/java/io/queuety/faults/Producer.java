@@ -1,0 +1,79 @@
+package io.queuety.faults;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
+
+/** Dispatches a {@link Workload}: unlimited jobs at a steady rate, and enough limited ones to keep each limit full. */
+final class Producer {
+
+    private static final int TICKS_A_SECOND = 5;
+
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final Rig rig;
+    private final Random random;
+    private final int unlimitedASecond;
+    private final ScheduledFuture<?> ticks;
+    private int elapsedTicks;
+
+    Producer(Rig rig, long seed, int unlimitedASecond) {
+        this.rig = rig;
+        this.random = new Random(seed);
+        this.unlimitedASecond = unlimitedASecond;
+        rig.closing(timer::shutdownNow);
+        ticks = timer.scheduleAtFixedRate(this::tick, 0, 1000 / TICKS_A_SECOND, MILLISECONDS);
+    }
+
+    private void tick() {
+        elapsedTicks++;
+        try {
+            List<JobRequest> requests = new ArrayList<>();
+            for (int i = 0; i < unlimitedASecond / TICKS_A_SECOND; i++) {
+                requests.add(request(random.nextInt(5) == 0 ? "charge" : "quick"));
+            }
+            for (String handler : Workload.LIMITED) {
+                long waiting = rig.jobs().count(JobQuery.all().handler(handler).status(JobStatus.PENDING));
+                for (long i = waiting; i < Workload.MAX * 3 / 2; i++) {
+                    requests.add(request(handler));
+                }
+            }
+            rig.dispatch(requests);
+        } catch (DataAccessException | TransactionException databaseIsDown) {
+            // These jobs were not accepted, and nothing is promised for them.
+        }
+    }
+
+    private JobRequest request(String handler) {
+        int millis = random.nextInt(handler.equals("charge") ? 30 : 60);
+        // Enough attempts that no run of bad luck fails a job, so that each must complete.
+        JobRequest request = JobRequest.of(handler, millis).maxAttempts(50);
+        return handler.equals("call_for_tenant") ? request.key(tenant()).cost(Workload.costOf(millis)) : request;
+    }
+
+    /** One of three, of which one gives way to a new one every ten seconds, so that keys also fall idle. */
+    private String tenant() {
+        return "tenant-" + (elapsedTicks / (10 * TICKS_A_SECOND) + random.nextInt(3));
+    }
+
+    /** Stops dispatching, and throws what stopped it earlier, if anything did. */
+    void stop() throws Exception {
+        if (ticks.isDone()) {
+            ticks.get();
+        }
+        timer.shutdown();
+        if (!timer.awaitTermination(2, MINUTES)) {
+            throw new AssertionError("A dispatch is stuck");
+        }
+    }
+}
