@@ -3,6 +3,7 @@
 import uPlot from './uPlot.esm.js';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+const HALF_A_LABEL = 24;
 const WHOLE_STEPS = Array.from({ length: 19 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 
 class UseChart extends HTMLElement {
@@ -44,7 +45,7 @@ class UseChart extends HTMLElement {
       cursor: { y: false, drag: { x: false }, points: { show: false } },
       scales: { y: { range: (_plot, _least, most) => [0, most * 1.08] } },
       axes: [
-        { ...axis, size: 24, space: 84, grid: { show: false }, values: (plot, times, _axis, _space, step) => times.map((at) => clock(at, step)) },
+        { ...axis, size: 24, space: 66, grid: { show: false }, values: (plot, times, _axis, _space, step) => times.map((at) => (fits(plot, at) ? clock(at, step) : '')) },
         { ...axis, size: 36, space: 26, incrs: WHOLE_STEPS, grid: { stroke: colour('--line'), width: 1 }, values: (_plot, values) => values.map(compact.format) },
       ],
       series: [
@@ -60,6 +61,11 @@ class UseChart extends HTMLElement {
     const [times, used] = this.#data;
     this.dataset.reading = Number.isInteger(at) ? `${used[at].toLocaleString('en')} at ${clock(times[at], 1)}` : '';
   }
+}
+
+/** A label is centred on its instant, so one at the right edge would be cut off. */
+function fits({ scales: { x }, width }, at) {
+  return ((x.max - at) / (x.max - x.min)) * width > HALF_A_LABEL;
 }
 
 function clock(seconds, step) {

@@ -66,6 +66,7 @@ function workerTable(workers, now) {
     ['Worker', (row) => h('span.name', {}, row.name), 'lead'],
     ['Started', (row) => time(row.startedAt, now)],
     ['Queues', (row) => row.queues.join(', ') || 'All'],
+    ['Threads', (row) => number(row.threads), 'figure'],
     ['Handlers', (row) => h('span', { title: row.handlers.join(', ') }, number(row.handlers.length)), 'figure'],
   ], workers, (row) => row.id);
 }

@@ -71,6 +71,7 @@ export function rule({ rate, concurrency, perKey }) {
 export function limitState(status, now) {
   if (status.paused) return badge(status.pausedUntil ? `Paused, ends ${relative(status.pausedUntil, now)}` : 'Paused', 'bad');
   if (status.rate && status.used >= status.rate.max) return badge('Full', 'held');
+  if (status.rate?.weighted && !status.rate.paced && status.waitSeconds > 0) return badge('Full', 'held');
   if (status.concurrency && status.running >= status.concurrency) return badge('Full', 'held');
   return status.waitSeconds > 0 ? badge('Waiting', 'held') : badge('Has room', 'good');
 }
