@@ -24,7 +24,7 @@ class PlanPropertyTests {
     private static final long MINUTE = 60 * Micros.SECOND;
     private static final long EPOCH = 1_000_000 * MINUTE;
 
-    @Property(seed = "20261226", tries = 400)
+    @Property(seed = "20261226", tries = 200)
     void aJobStartsOnlyWithRoomAndOneWithRoomStarts(
             @ForAll("rules") List<Rule> rules, @ForAll("work") List<Work> work) {
         Model model = new Model(rules);

@@ -29,7 +29,7 @@ class TallyPropertyTests {
             long from = now - window;
             tally = random.nextInt(50) == 0 ? tally.restart(from) : tally.usableFrom(from);
             List<Total> read =
-                    tally.ranges(from).stream().map(range -> total(log, range)).toList();
+                    tally.ranges(from).stream().map(range -> range.isEmpty() ? Total.ZERO : total(log, range)).toList();
 
             assertThat(tally.window(from, read)).isEqualTo(total(log, new Range(from, Micros.NEVER)));
             tally = tally.next(from, read, claims.stream().reduce(now, Math::min));
@@ -51,9 +51,7 @@ class TallyPropertyTests {
     }
 
     private static Total total(List<Place> log, Range range) {
-        return range.isEmpty()
-                ? Total.ZERO
-                : log.stream()
+        return log.stream()
                         .filter(row -> row.at() > range.after() && row.at() <= range.until())
                         .map(row -> new Total(1, row.amount()))
                         .reduce(Total.ZERO, Total::plus);
