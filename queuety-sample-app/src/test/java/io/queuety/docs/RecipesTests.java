@@ -22,7 +22,9 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -38,11 +40,13 @@ import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.io.ByteArrayResource;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.mail.MailSender;
 import org.springframework.test.web.client.MockRestServiceServer;
 import org.springframework.util.ClassUtils;
+import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestClient;
 
 /** Runs the recipes, Java and YAML, as the page has them, and checks what it says of them. */
@@ -52,6 +56,7 @@ class RecipesTests {
     private static MockRestServiceServer endpoints;
     private static ConfigurableApplicationContext context;
     private static QueuetyTester tester;
+    private static QueuetyRateLimiter limiter;
 
     @EnableAutoConfiguration
     static class Host {}
@@ -76,7 +81,7 @@ class RecipesTests {
                 recipes,
                 new Class<?>[] {type("Llm")},
                 (proxy, method, arguments) -> method.getName().equals("ask")
-                        ? make("Answer", "Yes.", 1_000L)
+                        ? answer((String) arguments[0])
                         : method.invoke("Llm", arguments));
 
         context = new SpringApplicationBuilder(Host.class)
@@ -92,6 +97,7 @@ class RecipesTests {
                 })
                 .run("--spring.config.name=none", "--queuety.worker.enabled=false");
         tester = context.getBean(QueuetyTester.class);
+        limiter = context.getBean(QueuetyRateLimiter.class);
     }
 
     @AfterAll
@@ -102,6 +108,7 @@ class RecipesTests {
     @BeforeEach
     void reset() {
         tester.reset();
+        endpoints.reset();
     }
 
     @Test
@@ -111,10 +118,18 @@ class RecipesTests {
         }
 
         assertThat(tester.drain()).hasSize(25);
-        assertThat(Stream.generate(() -> (ResponseEntity<?>) call("Chat", "chat", "?"))
-                        .limit(6))
-                .extracting(response -> response.getStatusCode().value())
-                .containsExactly(200, 200, 200, 200, 200, 429);
+        assertThat(Stream.generate(RecipesTests::chat).limit(6)).containsExactly(200, 200, 200, 200, 200, 429);
+    }
+
+    @Test
+    void aRefusedSummaryPausesChatToo() {
+        call("Summaries", "request", make("Article", 1, "refuse"));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(DEFERRED);
+        assertThat(chat()).isEqualTo(429);
+
+        tester.advance(Duration.ofHours(1));
+        assertThat(chat()).isEqualTo(200);
     }
 
     @Test
@@ -126,11 +141,9 @@ class RecipesTests {
         call("Mail", "passwordReset", email);
         tester.advance(Duration.ofSeconds(1));
 
-        assertThat(tester.drain().subList(0, 2))
-                .extracting(LogEntry::jobId)
-                .isSortedAccordingTo(Collections.reverseOrder());
-        assertThat(context.getBean(QueuetyRateLimiter.class).status("mail-day").used())
-                .isGreaterThanOrEqualTo(28);
+        List<Long> ids = tester.drain().stream().map(LogEntry::jobId).toList();
+        assertThat(ids).startsWith(Collections.max(ids));
+        assertThat(limiter.status("mail-day").used()).isEqualTo(14 + ids.size()).isGreaterThanOrEqualTo(28);
     }
 
     @Test
@@ -142,6 +155,25 @@ class RecipesTests {
         }
 
         assertThat(tester.drain()).hasSize(10 + 12);
+
+        call("Exports", "downgrade", "paying");
+        assertThat(limiter.isLimited("export", "paying")).isTrue();
+    }
+
+    @Test
+    void anEndpointIsFullWhileItIsCalled() {
+        List<Boolean> full = new ArrayList<>();
+        endpoints.expect(requestTo("/slow")).andRespond(request -> {
+            full.add(limiter.isLimited("endpoint", "slow"));
+            full.add(limiter.isLimited("endpoint", "other"));
+            return withSuccess().createResponse(request);
+        });
+        call("Webhooks", "publish", make("Delivery", "slow", URI.create("/slow"), "{}"));
+
+        tester.drain();
+
+        assertThat(full).containsExactly(true, false);
+        assertThat(limiter.isLimited("endpoint", "slow")).isFalse();
     }
 
     @Test
@@ -153,6 +185,19 @@ class RecipesTests {
                 .forEach(id -> call("Webhooks", "publish", make("Delivery", id, URI.create("/" + id), "{}")));
 
         assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactlyInAnyOrder(DEFERRED, COMPLETED, FAILED);
+    }
+
+    private static Object answer(String prompt) {
+        if (prompt.equals("refuse")) {
+            HttpHeaders headers = new HttpHeaders();
+            headers.set(HttpHeaders.RETRY_AFTER, "3600");
+            throw HttpClientErrorException.create(HttpStatus.TOO_MANY_REQUESTS, "", headers, null, null);
+        }
+        return make("Answer", "Yes.", 1_000L);
+    }
+
+    private static int chat() {
+        return ((ResponseEntity<?>) call("Chat", "chat", "?")).getStatusCode().value();
     }
 
     private static Class<?> type(String name) {
