@@ -113,7 +113,7 @@ final class Cases {
     private static Case limited() {
         return Case.of(
                 "limited",
-                "Drain under a limit that never binds, against peers without one",
+                "Drain under a limit that never binds",
                 Line.of(LIMITED, RATE).against(PEER_DRAINS).target(Target.ratioAtLeast(1.5)),
                 Line.of(Trials.limited(DB_SCHEDULER), RATE).labelled("db-scheduler, Bucket4j"),
                 Line.of(Trials.limited(DBOS), RATE));

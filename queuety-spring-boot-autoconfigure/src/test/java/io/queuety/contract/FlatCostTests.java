@@ -9,6 +9,7 @@ import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -31,9 +32,15 @@ class FlatCostTests {
     private static final String INNODB_READS =
             "SHOW SESSION STATUS WHERE Variable_name LIKE 'Handler_read%' OR Variable_name = 'Handler_icp_attempts'";
     private static final String LOG_EVERY_JOB = """
-            INSERT INTO queuety_logs (job_id, claim, attempt, handler, job_key, outcome, cost, started_at, under_way_at, finished_at)
-            SELECT id, 1, 1, handler, '', 'COMPLETED', 1, created_at - id, created_at - id, created_at - id FROM queuety_jobs
-            WHERE status = 'PENDING'
+            INSERT INTO queuety_logs (job_id, claim, attempt, handler, job_key, key_hash, outcome, cost, started_at, under_way_at, finished_at)
+            SELECT id, 1, 1, handler, job_key, CASE WHEN job_key <> '' THEN ? END, 'COMPLETED', 1, created_at - id, created_at - id, created_at - id
+            FROM queuety_jobs WHERE status = 'PENDING'
+            """;
+
+    private static final String COPY_AS_COMPLETED = """
+            INSERT INTO queuety_jobs (lane, run_at, created_at, finished_at, cost, priority, status, handler, queue, payload)
+            SELECT lane, created_at, created_at, created_at, cost, priority, 'COMPLETED', handler, queue, payload
+            FROM queuety_jobs WHERE handler = 'b'
             """;
 
     @Parameter
@@ -88,16 +95,23 @@ class FlatCostTests {
 
     @Test
     void withManyRowsInTheWindowAndManyRetained() {
-        app.dispatch(MANY, A);
-        app.dispatch(MANY, B);
-        app.jdbc().update(LOG_EVERY_JOB);
-        app.jdbc().update("UPDATE queuety_jobs SET status = 'COMPLETED', finished_at = created_at");
+        JobRequest keyed = Part.C.key("warm0");
+        app.limiter().register("c", 1_000_000, Part.HOUR);
+        Stream.of(A, B, keyed).forEach(request -> app.dispatch(MANY, request.delay(Part.HOUR)));
+        app.jdbc()
+                .update(
+                        LOG_EVERY_JOB,
+                        app.jdbc()
+                                .queryForObject(
+                                        "SELECT key_hash FROM queuety_logs WHERE job_key = 'warm0'", Long.class));
+        app.jdbc().update(COPY_AS_COMPLETED);
         // A process counts a window whole once, and from then on only its ends.
         app.dispatch(3, A);
+        app.dispatch(3, keyed);
         app.drain();
 
-        assertFlat(() -> app.queuety().dispatchAll(List.of(A, A, B)));
-        assertThat(app.limiter().status("a").used()).isEqualTo(12 + MANY + 3 + 4);
+        assertFlat(() -> app.queuety().dispatchAll(List.of(A, keyed, B)));
+        assertThat(app.limiter().status("a").used()).isEqualTo(12 + MANY + 3 + 2);
     }
 
     @Test

@@ -41,6 +41,7 @@ public final class QueuetyApplication {
                         "queuety.worker.enabled=false",
                         "server.address=127.0.0.1",
                         "server.port=0",
+                        "spring.mvc.servlet.load-on-startup=1",
                         "management.endpoints.web.exposure.include=queuety,prometheus")
                 .run();
     }

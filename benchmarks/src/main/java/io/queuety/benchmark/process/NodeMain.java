@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import org.slf4j.LoggerFactory;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 import org.springframework.core.NestedExceptionUtils;
 
 /** A child JVM's loop: it runs the calls that come on standard input, and ends with it. */
@@ -19,6 +20,9 @@ public final class NodeMain {
         replies.flush();
         // Anything that a contender printed would corrupt the replies.
         System.setOut(System.err);
+        // Tomcat logs through java.util.logging.
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
         Node node = new Node(Contender.valueOf(arguments[0]).adapter());
         try (ObjectInputStream calls = new ObjectInputStream(System.in)) {
             while (true) {

@@ -10,13 +10,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers the tallies of windows that hold many rows. */
+/** Remembers the tallies of windows. */
 public final class Tallies {
 
     /** How long a total is trusted. Counting afresh then mends what a failover or a manual delete changed. */
     public static final long LIFE = 240 * Micros.SECOND;
 
-    private static final int WORTH_REMEMBERING = 200;
+    /** Keys are many, so only those with a long log are remembered. */
+    private static final int WORTH_REMEMBERING_FOR_A_KEY = 200;
+
     private static final int MOST = 10_000;
 
     /** The rows that one tally counts. */
@@ -48,7 +50,9 @@ public final class Tallies {
 
     void remember(Counted counted, Entry entry, Total window) {
         // Jobs without a key are found by reading past all those that have one, however few they are.
-        if (window.runs() < WORTH_REMEMBERING && !"".equals(counted.key())) {
+        if (window.runs() < WORTH_REMEMBERING_FOR_A_KEY
+                && counted.key() != null
+                && !counted.key().isEmpty()) {
             entries.remove(counted);
             return;
         }

@@ -26,9 +26,11 @@ final class PostgresCounts extends JdbcCounts {
             GROUP BY handler, job_key, started_at
             """;
 
+    /** The order names the index. Without it, a plan made for an empty log may take the one by the other instant. */
     private static final String TOTALS = """
             UNION ALL SELECT span.number, total.*, NULL, NULL, NULL, NULL
-            FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) %s) total WHERE total.runs > 0
+            FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) FROM (SELECT cost %s ORDER BY %s) run) total
+            WHERE total.runs > 0
             """;
 
     private static final String MOMENTS = """
@@ -60,7 +62,7 @@ final class PostgresCounts extends JdbcCounts {
         List<Object> args = new ArrayList<>();
         args.add(handlers.toArray(String[]::new));
         byIndex(spans).forEach((index, numbers) -> {
-            sql.append(TOTALS.formatted(SPANS, index.rows()));
+            sql.append(TOTALS.formatted(SPANS, index.rows(), index.instant()));
             args.addAll(arrays(spans, numbers));
         });
         return reading(

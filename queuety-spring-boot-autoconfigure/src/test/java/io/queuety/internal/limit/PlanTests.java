@@ -25,48 +25,55 @@ class PlanTests {
     }
 
     @Test
-void handlersThatShareALimitTakeTurnsAndWithinOneItsKeys() {
-Line.Source a = new Line.Source("api", new Turn(2), Set.of());
-Line.Source b = new Line.Source("api", new Turn(1), Set.of());
-List<Line> lines = List.of(keyed(a, "y", 4, 5), keyed(a, "x", 1, 2, 3), keyed(b, "", 6, 7, 8, 9));
+    void handlersThatShareALimitTakeTurnsAndWithinOneItsKeys() {
+        Line.Source a = new Line.Source("api", new Turn(2), Set.of());
+        Line.Source b = new Line.Source("api", new Turn(1), Set.of());
+        List<Line> lines = List.of(keyed(a, "y", 4, 5), keyed(a, "x", 1, 2, 3), keyed(b, "", 6, 7, 8, 9));
 
-assertThat(ids(Plan.of(lines, 8, 8, 0))).containsExactly(6L, 1L, 7L, 4L, 8L, 2L, 9L, 5L);
-}
+        assertThat(ids(Plan.of(lines, 8, 8, 0))).containsExactly(6L, 1L, 7L, 4L, 8L, 2L, 9L, 5L);
+    }
 
-@Test
-void aLineHasHadItsChanceUnlessThreadsOrASharedLimitHeldIt() {
-Line ownKeyFull = shared("x", Priority.URGENT, Use.START, false, 1, gauge(TEN, "x", 10));
-Line sharedFull = shared("y", Priority.HIGH, Use.START, false, 1, gauge(TEN, null, 10));
-Line served = shared("z", Priority.NORMAL, Use.START, false, 1);
-Line noThread = shared("w", Priority.LOW, Use.START, false, 1);
-List<Line> lines = List.of(ownKeyFull, sharedFull, served, noThread);
+    @Test
+    void aLineHasHadItsChanceUnlessThreadsOrASharedLimitHeldIt() {
+        Line ownKeyFull = shared("x", Priority.URGENT, Use.START, false, 1, gauge(TEN, "x", 10));
+        Line sharedFull = shared("y", Priority.HIGH, Use.START, false, 1, gauge(TEN, null, 10));
+        Line served = shared("z", Priority.NORMAL, Use.START, false, 1);
+        Line noThread = shared("w", Priority.LOW, Use.START, false, 1);
+        List<Line> lines = List.of(ownKeyFull, sharedFull, served, noThread);
 
-Plan.of(lines, 1, 1, 0);
+        Plan.of(lines, 1, 1, 0);
 
-assertThat(lines).filteredOn(Line::hadItsChance).map(Line::key).containsExactly("x", "z");
-assertThat(lines).filteredOn(Line::served).containsExactly(served);
-assertThat(sharedFull.refusedBy()).singleElement().extracting(Gauge::used, Gauge::running).containsExactly(10L, 0);
-}
+        assertThat(lines).filteredOn(Line::hadItsChance).map(Line::key).containsExactly("x", "z");
+        assertThat(lines).filteredOn(Line::served).containsExactly(served);
+        assertThat(sharedFull.refusedBy())
+                .singleElement()
+                .extracting(Gauge::used, Gauge::running)
+                .containsExactly(10L, 0);
+    }
 
-@Test
-void aJobBehindALargeOneKeepsNoRoomInItsOtherLimits() {
-Gauge tokens = gauge(TEN.weighted(true), null, 1);
-Gauge other = gauge(TEN.weighted(true), null, 0);
-List<Line> lines = List.of(shared("", Priority.HIGH, Use.START, false, 10, tokens), shared("", Priority.NORMAL, Use.START, false, 9, tokens, other), shared("", Priority.LOW, Use.START, false, 3, other));
+    @Test
+    void aJobBehindALargeOneKeepsNoRoomInItsOtherLimits() {
+        Gauge tokens = gauge(TEN.weighted(true), null, 1);
+        Gauge other = gauge(TEN.weighted(true), null, 0);
+        List<Line> lines = List.of(
+                shared("", Priority.HIGH, Use.START, false, 10, tokens),
+                shared("", Priority.NORMAL, Use.START, false, 9, tokens, other),
+                shared("", Priority.LOW, Use.START, false, 3, other));
 
-assertThat(Plan.of(lines, 9, 9, 0).picks()).hasSize(3);
-}
+        assertThat(Plan.of(lines, 9, 9, 0).picks()).hasSize(3);
+    }
 
-@Test
-void enoughHasLeftWhenTheOldestPlacesAddUpToTheExcess() {
-List<Place> places = List.of(new Place(30, 1), new Place(10, 2), new Place(20, 3));
+    @Test
+    void enoughHasLeftWhenTheOldestPlacesAddUpToTheExcess() {
+        List<Place> places = List.of(new Place(30, 1), new Place(10, 2), new Place(20, 3));
 
-assertThat(Place.freeing(2, places)).hasValue(10);
-assertThat(Place.freeing(3, places)).hasValue(20);
-assertThat(Place.freeing(7, places)).isEmpty();
-}
+        assertThat(Place.freeing(2, places)).hasValue(10);
+        assertThat(Place.freeing(3, places)).hasValue(20);
+        assertThat(Place.freeing(7, places)).isEmpty();
+    }
 
-@Test void prefetchingStopsAtAJobThatNeedsAFreeThread() {
+    @Test
+    void prefetchingStopsAtAJobThatNeedsAFreeThread() {
         Plan plan = Plan.of(List.of(line("a", Use.PREFETCH, 1, 2, 3, 5), line("b", Use.START, 4)), 1, 9, 0);
 
         assertThat(ids(plan)).containsExactly(1L, 2L, 3L);
@@ -202,10 +209,11 @@ assertThat(Place.freeing(7, places)).isEmpty();
     }
 
     private static Line keyed(Line.Source source, String key, long... ids) {
-return new Line(lane("any", Priority.NORMAL), key, source, new Turn(0), Use.START, List.of(), jobs(1, ids), false);
-}
+        return new Line(
+                lane("any", Priority.NORMAL), key, source, new Turn(0), Use.START, List.of(), jobs(1, ids), false);
+    }
 
-private static Lane lane(String handler, Priority priority) {
+    private static Lane lane(String handler, Priority priority) {
         return new Lane(0, handler, "", priority, null, false);
     }
 

@@ -28,8 +28,9 @@ class TallyPropertyTests {
             long now = time - (random.nextInt(4) == 0 ? random.nextInt(10) : 0);
             long from = now - window;
             tally = random.nextInt(50) == 0 ? tally.restart(from) : tally.usableFrom(from);
-            List<Total> read =
-                    tally.ranges(from).stream().map(range -> range.isEmpty() ? Total.ZERO : total(log, range)).toList();
+            List<Total> read = tally.ranges(from).stream()
+                    .map(range -> range.isEmpty() ? Total.ZERO : total(log, range))
+                    .toList();
 
             assertThat(tally.window(from, read)).isEqualTo(total(log, new Range(from, Micros.NEVER)));
             tally = tally.next(from, read, claims.stream().reduce(now, Math::min));
@@ -52,8 +53,8 @@ class TallyPropertyTests {
 
     private static Total total(List<Place> log, Range range) {
         return log.stream()
-                        .filter(row -> row.at() > range.after() && row.at() <= range.until())
-                        .map(row -> new Total(1, row.amount()))
-                        .reduce(Total.ZERO, Total::plus);
+                .filter(row -> row.at() > range.after() && row.at() <= range.until())
+                .map(row -> new Total(1, row.amount()))
+                .reduce(Total.ZERO, Total::plus);
     }
 }
