@@ -112,7 +112,7 @@ final class ClusterPages {
             List<HandlerState> handlers = snapshot.handlersOf(limit);
             return new LimitRow(
                     limit.status().name(),
-                    Status.of(limit.status(), limit.perKey()),
+                    Status.of(limit.status(), limit.perKey(), limit.nextStart()),
                     limit.handlers(),
                     handlers.stream().mapToLong(handler -> handler.jobs().due()).sum(),
                     new Drain(snapshot, recent).of(handlers));

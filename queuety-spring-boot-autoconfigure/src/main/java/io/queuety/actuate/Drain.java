@@ -46,8 +46,7 @@ final class Drain {
         Optional<Double> byLimits =
                 rates.stream().map(limit -> through(limit, runs.meanSeconds())).max(Double::compare);
         // A full limit starts jobs in bursts, and the pace of the last burst says nothing of the next.
-        boolean held = rates.stream()
-                .anyMatch(limit -> !limit.status().timeUntilAvailable().isZero());
+        boolean held = rates.stream().anyMatch(limit -> !limit.nextStart().isZero());
         if (held || runs.count() == 0) {
             return byLimits;
         }
@@ -60,15 +59,16 @@ final class Drain {
                 .mapToDouble(handler ->
                         weighted ? handler.jobs().dueCost() : handler.jobs().due())
                 .sum();
-        return seconds(limit.status(), backlog, runSeconds);
+        return seconds(limit, backlog, runSeconds);
     }
 
     /** Returns the time that a limit needs to let a backlog, in places or in cost, through. */
-    static double seconds(LimitStatus status, double backlog, double runSeconds) {
+    static double seconds(LimitState state, double backlog, double runSeconds) {
+        LimitStatus status = state.status();
         Limit limit = status.limit().orElseThrow();
         double usable = (double) limit.max() - limit.reserve();
         double round = Replies.seconds(limit.window()) + (limit.countFrom() == CountFrom.FINISH ? runSeconds : 0);
-        double wait = Replies.seconds(status.timeUntilAvailable());
+        double wait = Replies.seconds(state.nextStart());
         if (limit.paced()) {
             return wait + Math.max(0, backlog - 1) / usable * round;
         }

@@ -72,7 +72,11 @@ final class LimitUse {
 
     private KeyRow row(KeyUse use, LimitStatus status) {
         Optional<String> key = Optional.of(use.key()).filter(text -> !text.isEmpty());
-        return new KeyRow(grants.key(key), key.isPresent() && !grants.keys(), Status.of(status, true), use.pending());
+        return new KeyRow(
+                grants.key(key),
+                key.isPresent() && !grants.keys(),
+                Status.of(status, true, status.timeUntilAvailable()),
+                use.pending());
     }
 
     private History history(LimitState limit, LimitStatus status, @Nullable String key, long now, long span) {

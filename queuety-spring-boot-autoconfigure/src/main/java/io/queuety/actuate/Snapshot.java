@@ -2,6 +2,7 @@ package io.queuety.actuate;
 
 import io.queuety.LimitStatus;
 import io.queuety.internal.store.Reports.Backlog;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +46,8 @@ record Snapshot(
         }
     }
 
-    /** A limit, and the handlers whose jobs count towards it. */
-    record LimitState(LimitStatus status, boolean perKey, List<String> handlers) {
+    /** A limit, the handlers whose jobs count towards it, and the time until the next of those jobs fits. */
+    record LimitState(LimitStatus status, boolean perKey, List<String> handlers, Duration nextStart) {
 
         boolean restricts() {
             return status.limit().isPresent() || status.concurrency().isPresent();

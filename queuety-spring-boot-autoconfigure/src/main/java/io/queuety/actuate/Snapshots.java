@@ -21,15 +21,17 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Takes snapshots, one at a time. All who ask within a second share one. */
+/** Takes snapshots, one at a time. All who ask within a second share one, and a slow one for longer. */
 final class Snapshots {
 
-    private static final Duration FRESH = Duration.ofSeconds(1);
+    private static final long SHORTEST_LIFE = Duration.ofSeconds(1).toNanos();
+    private static final long LONGEST_LIFE = Duration.ofSeconds(10).toNanos();
+    private static final int LIFE_PER_TIME_TAKEN = 5;
 
     private final Engine engine;
     private final Reports reports;
     private @Nullable Snapshot last;
-    private long takenAt;
+    private long staleAt;
 
     Snapshots(Engine engine, Reports reports) {
         this.engine = engine;
@@ -37,9 +39,11 @@ final class Snapshots {
     }
 
     synchronized Snapshot current() {
-        if (last == null || System.nanoTime() - takenAt > FRESH.toNanos()) {
+        long asked = System.nanoTime();
+        if (last == null || asked - staleAt > 0) {
             last = take();
-            takenAt = System.nanoTime();
+            long taken = System.nanoTime();
+            staleAt = taken + Math.min(Math.max(LIFE_PER_TIME_TAKEN * (taken - asked), SHORTEST_LIFE), LONGEST_LIFE);
         }
         return last;
     }
@@ -93,6 +97,7 @@ final class Snapshots {
                 .filter(row ->
                         row.declaration() != null || row.registered() != null || row.pausedUntil() > outlook.now())
                 .forEach(row -> names.add(row.name()));
+        Map<String, Duration> nextStarts = NextStarts.of(outlook);
         Map<String, LimitState> limits = new TreeMap<>();
         outlook.statuses(names, "")
                 .forEach(status -> limits.put(
@@ -104,7 +109,8 @@ final class Snapshots {
                                         .isPresent(),
                                 catalog.members(status.name()).stream()
                                         .filter(handlers::contains)
-                                        .toList())));
+                                        .toList(),
+                                nextStarts.getOrDefault(status.name(), status.timeUntilAvailable()))));
         return limits;
     }
 

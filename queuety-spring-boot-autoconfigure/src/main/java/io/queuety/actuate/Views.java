@@ -4,6 +4,7 @@ import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.actuate.Snapshot.Worker;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +65,7 @@ final class Views {
             Optional<Instant> pausedUntil,
             double waitSeconds) {
 
-        static Status of(LimitStatus status, boolean perKey) {
+        static Status of(LimitStatus status, boolean perKey, Duration wait) {
             return new Status(
                     status.limit().map(Rate::of),
                     status.concurrency(),
@@ -74,7 +75,7 @@ final class Views {
                     status.running(),
                     status.paused(),
                     status.pausedUntil(),
-                    Replies.seconds(status.timeUntilAvailable()));
+                    Replies.seconds(wait));
         }
     }
 

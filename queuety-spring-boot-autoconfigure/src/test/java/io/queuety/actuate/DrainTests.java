@@ -23,60 +23,60 @@ class DrainTests {
 
     @Test
     void aFullLimitOpensOnceAWindow() {
-        assertThat(Drain.seconds(status(TEN_A_MINUTE, 10, 20), 10, 0)).isEqualTo(20);
-        assertThat(Drain.seconds(status(TEN_A_MINUTE, 10, 20), 25, 0)).isEqualTo(140);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE, 10, 20), 10, 0)).isEqualTo(20);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE, 10, 20), 25, 0)).isEqualTo(140);
     }
 
     @Test
     void whatFitsStartsAtOnce() {
-        assertThat(Drain.seconds(status(TEN_A_MINUTE, 4, 0), 6, 0)).isZero();
-        assertThat(Drain.seconds(status(TEN_A_MINUTE, 4, 0), 7, 0)).isEqualTo(60);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE, 4, 0), 6, 0)).isZero();
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE, 4, 0), 7, 0)).isEqualTo(60);
     }
 
     @Test
     void theRunsLengthAddsToAWindowThatStartsWhenItEnds() {
-        assertThat(Drain.seconds(status(TEN_A_MINUTE, 0, 0), 30, 5)).isEqualTo(130);
-        assertThat(Drain.seconds(status(TEN_A_MINUTE.countFrom(CountFrom.START), 0, 0), 30, 5))
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE, 0, 0), 30, 5)).isEqualTo(130);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE.countFrom(CountFrom.START), 0, 0), 30, 5))
                 .isEqualTo(120);
     }
 
     @Test
     void aPaceAndAReserveSlowItDown() {
-        assertThat(Drain.seconds(status(TEN_A_MINUTE.paced(true), 1, 2), 6, 0)).isEqualTo(32);
-        assertThat(Drain.seconds(status(TEN_A_MINUTE.reserve(5), 0, 0), 10, 0)).isEqualTo(60);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE.paced(true), 1, 2), 6, 0)).isEqualTo(32);
+        assertThat(Drain.seconds(limit(TEN_A_MINUTE.reserve(5), 0, 0), 10, 0)).isEqualTo(60);
     }
 
     @Test
     void workersThatAreSlowerThanTheLimitDecide() {
-        assertThat(drain(status(TEN_A_MINUTE, 1, 0), 1, new RecentRuns(1, 0.01, 0)))
+        assertThat(drain(limit(TEN_A_MINUTE, 1, 0), 1, new RecentRuns(1, 0.01, 0)))
                 .contains(2500.0);
     }
 
     @Test
     void aFullLimitDecidesWhateverThePaceOfItsLastBurst() {
-        assertThat(drain(status(TEN_A_MINUTE, 10, 20), 1, new RecentRuns(1, 0.01, 0)))
+        assertThat(drain(limit(TEN_A_MINUTE, 10, 20), 1, new RecentRuns(1, 0.01, 0)))
                 .contains(140.0);
     }
 
     @Test
     void withoutAWorkerOrAnyPaceItIsUnknown() {
-        assertThat(drain(status(TEN_A_MINUTE, 10, 20), 0, RecentRuns.NONE)).isEmpty();
-        assertThat(drain(status(null, 0, 0), 1, RecentRuns.NONE)).isEmpty();
+        assertThat(drain(limit(TEN_A_MINUTE, 10, 20), 0, RecentRuns.NONE)).isEmpty();
+        assertThat(drain(limit(null, 0, 0), 1, RecentRuns.NONE)).isEmpty();
     }
 
-    private static Optional<Double> drain(LimitStatus status, int workers, RecentRuns recent) {
+    private static Optional<Double> drain(LimitState limit, int workers, RecentRuns recent) {
         HandlerState handler = new HandlerState("a", new Backlog(25, 25, 25, 0, 0, 0), workers);
         Snapshot snapshot = new Snapshot(
                 Instant.EPOCH,
                 new TreeMap<>(Map.of("a", handler)),
-                new TreeMap<>(Map.of("a", new LimitState(status, false, List.of("a")))),
+                new TreeMap<>(Map.of("a", limit)),
                 Map.of(),
                 List.of());
         return new Drain(snapshot, Map.of("a", recent)).of(handler);
     }
 
-    private static LimitStatus status(Limit limit, long used, int waitSeconds) {
-        return new LimitStatus(
+    private static LimitState limit(Limit limit, long used, int waitSeconds) {
+        LimitStatus status = new LimitStatus(
                 "a",
                 Optional.ofNullable(limit),
                 false,
@@ -86,5 +86,6 @@ class DrainTests {
                 false,
                 Optional.empty(),
                 Duration.ofSeconds(waitSeconds));
+        return new LimitState(status, false, List.of("a"), status.timeUntilAvailable());
     }
 }

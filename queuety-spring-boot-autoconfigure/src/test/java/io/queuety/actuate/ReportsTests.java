@@ -190,6 +190,20 @@ class ReportsTests {
                 .containsExactly(Optional.of("Acme"));
     }
 
+    @Test
+    void aWeightedLimitWaitsWhileItsNextJobDoesNotFit() {
+        dispatch(3, PLAIN.cost(60));
+        tester.drain();
+
+        assertThat(limiter.isLimited("tokens")).isFalse();
+        assertThat(pages().overview().limits())
+                .filteredOn(limit -> limit.status().waitSeconds() > 3000)
+                .allSatisfy(
+                        limit -> assertThat(limit.drainSeconds().orElseThrow()).isGreaterThan(3000))
+                .extracting(limit -> limit.name())
+                .containsExactly("plain", "tokens");
+    }
+
     private List<Long> useEveryTenFrom1000(long window, boolean fromStart, boolean countFailures) {
         return reports.useOverTime(
                 new Counting(List.of("a"), window, fromStart, countFailures, true), null, 1000, 10, 7);
