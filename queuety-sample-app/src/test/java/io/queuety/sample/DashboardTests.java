@@ -1,0 +1,301 @@
+package io.queuety.sample;
+
+import static io.queuety.browser.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import io.queuety.QueuetyHandler;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetyTemplate;
+import io.queuety.browser.Browser;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
+import org.springframework.boot.test.context.TestConfiguration;
+import org.springframework.boot.test.web.server.LocalServerPort;
+import org.springframework.test.annotation.DirtiesContext;
+
+/** Drives the sample's dashboard in Chromium. It leaves pictures in {@code target/screenshots}. */
+@SpringBootTest(
+        webEnvironment = WebEnvironment.RANDOM_PORT,
+        properties = {
+            "sample.burst=false",
+            "queuety.limits.tenant.max=3",
+            "queuety.limits.tenant.window=1h",
+            "queuety.limits.tenant.per-key=true",
+            "queuety.handlers.count_primes.limits=tenant",
+            "queuety.handlers.count_primes.rate-limit.max=100"
+        })
+@DirtiesContext
+class DashboardTests {
+
+    private static final String MARKUP = "<img src=x onerror=alert(1)>&amp;/\"'#?";
+
+    private static Browser browser;
+
+    @LocalServerPort
+    int port;
+
+    @Autowired
+    QueuetyTemplate queuety;
+
+    @Autowired
+    QueuetyRateLimiter limiter;
+
+    @Autowired
+    QueuetyJobRepository jobs;
+
+    @BeforeAll
+    static void startBrowser() {
+        browser = new Browser();
+    }
+
+    @AfterAll
+    static void stopBrowser() {
+        if (browser != null) {
+            browser.close();
+        }
+    }
+
+    @BeforeEach
+    void startAfresh() {
+        browser.open("about:blank");
+        browser.errors();
+        browser.resize(1280, 900);
+        browser.prefer("light");
+        jobs.cancel(JobQuery.all());
+    }
+
+    @AfterEach
+    void noScriptFailedAndThePolicyHeld() {
+        assertThat(browser.errors()).allMatch(error -> error.contains("the server responded with a status of 4"));
+    }
+
+    @Test
+    void aLimitFillsAndAWaitingJobSaysWhy() {
+        limiter.register("call_openai", 4, Duration.ofHours(1));
+        open("");
+        browser.sees("[data-limit=call_openai]", "0 of 4 used", "Has room");
+
+        List<Long> ids = queuety.dispatchAll(Examples.of("call_openai", 10));
+
+        browser.sees("[data-limit=call_openai]", "4 of 4 used", "Full", "Backlog\n6", "Drains in\n~");
+        assertThat(browser.find("[data-limit=call_openai] canvas").isDisplayed())
+                .isTrue();
+        browser.screenshot("overview");
+        browser.click("Jobs");
+        browser.click("#" + ids.get(9));
+        browser.sees(".why", "Held by a limit", "call_openai", "Earliest start\nin ", "Jobs ahead\n5");
+        browser.sees("main", "haiku about the number 9");
+        browser.screenshot("waiting-job");
+    }
+
+    @Test
+    void aFailedJobIsRetriedByKeyboard() {
+        long id = queuety.dispatch("fail_once", null);
+        open("#/jobs/" + id);
+        browser.sees(".runs", "Attempt 1", "Failed", "The first run always fails");
+        browser.screenshot("failed-job");
+
+        tabTo("Retry");
+        browser.press(Keys.ENTER);
+
+        browser.sees(".heading", "Completed");
+        assertThat(jobs.find(id).orElseThrow().status()).isEqualTo(JobStatus.COMPLETED);
+        assertThat(browser.focused().getTagName()).isEqualTo("h1");
+    }
+
+    @Test
+    void aChangedLimitBinds() {
+        open("");
+        browser.click("send_email");
+        browser.click("Change limit");
+        browser.fill("max", "3");
+        browser.fill("window", "soon");
+        browser.click("Apply");
+        browser.sees("dialog", "The window is 'soon'");
+        browser.screenshot("change-limit");
+        browser.fill("window", "1h");
+        browser.click("Apply");
+        browser.sees(".limit", "3 per 1h", "Changed");
+
+        queuety.dispatchAll(Examples.of("send_email", 8));
+
+        browser.sees(".limit", "3 of 3 used", "Backlog\n5");
+        eventually(() -> assertThat(completed("send_email")).isEqualTo(3));
+        browser.click("Undo change");
+        browser.sees(".limit", "5 per 2s");
+        eventually(() -> assertThat(completed("send_email")).isEqualTo(8));
+    }
+
+    @Test
+    void aPauseHoldsJobsUntilResumed() {
+        open("#/limit?name=ping");
+        browser.click("Pause");
+        browser.sees(".heading", "Paused");
+        long id = queuety.dispatch("ping", "2020-01-01T00:00:00Z");
+        browser.sees("tbody [data-title=Pending]", "1");
+
+        // The refreshes since the click have left the focus on the button.
+        assertThat(browser.focused().getText()).isEqualTo("Resume");
+        browser.press(Keys.SPACE);
+
+        eventually(() -> assertThat(jobs.find(id).orElseThrow().status()).isEqualTo(JobStatus.COMPLETED));
+    }
+
+    @Test
+    void aSearchIsPagedAndActedOnAsAWhole() {
+        queuety.dispatchAll(tagged("import", 30));
+        queuety.dispatchAll(tagged("other", 2));
+        JobQuery failed = JobQuery.all().status(JobStatus.FAILED);
+        eventually(() -> assertThat(jobs.count(failed)).isEqualTo(32));
+        open("#/jobs?status=failed");
+        browser.fill("tag", "import");
+        browser.click("Search");
+        browser.sees("#matches", "30 jobs");
+        browser.screenshot("search");
+        browser.click("Older");
+        browser.sees(".pager", "Page 2 of 2");
+
+        browser.click("Retry all");
+        browser.click("Retry jobs");
+
+        browser.sees("#notice", "Retried 30 jobs");
+        assertThat(jobs.search(failed, 0, 10))
+                .hasSize(2)
+                .allMatch(job -> job.tag().orElseThrow().equals("other"));
+        open("#/jobs?tag=other");
+        browser.sees("#matches", "2 jobs");
+        browser.click("Cancel all");
+        browser.click("Cancel jobs");
+        browser.sees("#notice", "Cancelled 2 jobs");
+    }
+
+    @Test
+    void markupStaysText() {
+        long unserved = queuety.dispatch(
+                JobRequest.of(MARKUP, MARKUP).queue(MARKUP).key(MARKUP).tag(MARKUP));
+        long failing = queuety.dispatch(JobRequest.of("complain", MARKUP));
+
+        for (String page : List.of("", "#/jobs", "#/jobs/" + unserved, "#/jobs/" + failing)) {
+            browser.open("about:blank");
+            open(page);
+            browser.sees("main", MARKUP);
+            assertThat(browser.evaluate("document.querySelectorAll('main img').length"))
+                    .isEqualTo(0L);
+        }
+        browser.sees(".runs", MARKUP);
+        open("#/jobs/" + unserved);
+        browser.sees(".why", "No worker");
+        browser.find(".facts.card a.name").click();
+        browser.sees("h1", MARKUP);
+    }
+
+    @Test
+    void everyPageFitsAPhoneInTheDark() {
+        long last = 0;
+        for (String key : List.of("acme", "acme", "acme", "acme", "acme", "globex")) {
+            last = queuety.dispatch(JobRequest.of("count_primes", 10).key(key));
+        }
+        browser.prefer("dark");
+        open("#/limit?name=tenant");
+        browser.sees("tbody tr", "acme", "Full", "3 of 3");
+        browser.screenshot("keys-dark");
+        browser.resize(360, 1400);
+
+        List<String> pages = List.of("", "#/limit?name=tenant", "#/jobs", "#/jobs/" + (last - 1));
+        for (String page : pages) {
+            browser.open("about:blank");
+            open(page);
+            browser.sees("main", "count_primes");
+            assertThat(browser.evaluate("document.documentElement.scrollWidth"))
+                    .as(page)
+                    .isEqualTo(360L);
+            browser.screenshot("phone-" + pages.indexOf(page));
+        }
+        assertThat(browser.find("body").getCssValue("background-color")).isEqualTo("rgba(14, 16, 25, 1)");
+    }
+
+    @Test
+    void aBadAddressSaysWhatIsWrong() {
+        open("/#/jobs/987654321");
+        browser.sees("main", "There is no job 987654321");
+        open("/#/jobs?status=lost");
+        browser.sees("main", "The status is 'lost'");
+    }
+
+    @Test
+    void aFormOnAnotherOriginChangesNothing() throws IOException {
+        // As text/plain, the field's name, "=" and its value add up to JSON.
+        byte[] page = """
+                <link rel="icon" href="data:,">
+                <form method="post" enctype="text/plain" action="%s/limit/pause?name=fail_once">
+                <input name='{"name":"fail_once","key":"' value='"}'><button>Win</button></form>
+                """.formatted(endpoint()).getBytes(StandardCharsets.UTF_8);
+        HttpServer other = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        other.createContext("/", exchange -> {
+            exchange.getResponseHeaders().set("Content-Type", "text/html");
+            exchange.sendResponseHeaders(200, page.length);
+            exchange.getResponseBody().write(page);
+            exchange.close();
+        });
+        other.start();
+        try {
+            browser.open("http://127.0.0.1:" + other.getAddress().getPort());
+            browser.click("Win");
+
+            browser.sees("body", "415");
+            assertThat(limiter.status("fail_once", "=").paused()).isFalse();
+        } finally {
+            other.stop(0);
+        }
+    }
+
+    @TestConfiguration(proxyBeanMethods = false)
+    static class Complaints {
+
+        @QueuetyHandler(value = "complain", maxAttempts = 1)
+        void complain(String payload) {
+            throw new IllegalStateException(payload);
+        }
+    }
+
+    private void open(String page) {
+        browser.open(endpoint() + "/ui" + page);
+    }
+
+    private String endpoint() {
+        return "http://127.0.0.1:" + port + "/actuator/queuety";
+    }
+
+    private long completed(String handler) {
+        return jobs.count(JobQuery.all().handler(handler).status(JobStatus.COMPLETED));
+    }
+
+    private static List<JobRequest> tagged(String tag, int count) {
+        return Examples.of("fail_once", count).stream().map(job -> job.tag(tag)).toList();
+    }
+
+    private static void tabTo(String text) {
+        eventually(() -> {
+            browser.press(Keys.TAB);
+            assertThat(browser.focused().getText()).isEqualTo(text);
+        });
+    }
+}
