@@ -35,6 +35,7 @@
     <module>queuety-spring-boot-starter</module>
     <module>queuety-sample-app</module>
     <module>queuety-host-tests</module>
+    <module>queuety-web-tests</module>
   </modules>
 
   <properties>
