@@ -46,9 +46,11 @@ interface BoundScenarios extends Scenarios {
         List<Long> plain = backlog("steady", 0, 60);
         List<Long> keyed = backlog("steady-keyed", KEYS, 60);
 
-        List<Runs> both = List.of(compete("steady-keyed", keyed, 200), compete("steady", plain, 200));
+        Runs keyedRuns = compete("steady-keyed", keyed, 200);
+        Runs plainRuns = compete("steady", plain, 200);
 
-        assertThat(both).allSatisfy(runs -> runs.assertWithinLimit(40, Duration.ofSeconds(2)));
+        plainRuns.assertWithinLimit(40, Duration.ofSeconds(2));
+        keyedRuns.assertWithinLimit(40, Duration.ofSeconds(2));
     }
 
     /** A short window opens often, and each opening is a race. */
