@@ -6,6 +6,7 @@ import io.queuety.LimitStatus;
 import io.queuety.actuate.Snapshot.HandlerState;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.internal.store.Reports.RecentRuns;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,9 @@ final class Drain {
                 || limits.stream().anyMatch(limit -> limit.status().paused())) {
             return Optional.empty();
         }
+        if (limits.stream().anyMatch(Drain::outlastsThePace)) {
+            return Optional.empty();
+        }
         RecentRuns runs = recent.getOrDefault(handler.name(), RecentRuns.NONE);
         // A per-key limit's speed depends on how the jobs spread over keys, so only its recent pace tells.
         List<LimitState> rates = limits.stream()
@@ -51,6 +55,12 @@ final class Drain {
             return byLimits;
         }
         return Optional.of(Math.max(handler.jobs().due() / runs.perSecond(), byLimits.orElse(0.0)));
+    }
+
+    /** A key may have used a long window's worth in a moment, and now wait for the rest of it. */
+    private static boolean outlastsThePace(LimitState limit) {
+        Duration window = limit.status().limit().map(Limit::window).orElse(Duration.ZERO);
+        return limit.perKey() && window.compareTo(Duration.ofMinutes(1)) > 0;
     }
 
     private double through(LimitState limit, double runSeconds) {

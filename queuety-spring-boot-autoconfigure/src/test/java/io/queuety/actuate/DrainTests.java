@@ -64,6 +64,14 @@ class DrainTests {
         assertThat(drain(limit(null, 0, 0), 1, RecentRuns.NONE)).isEmpty();
     }
 
+    @Test
+    void aBurstSaysNothingOfKeysWithALongWindow() {
+        LimitStatus hourly = limit(Limit.of(3, Duration.ofHours(1)), 0, 0).status();
+        LimitState perKey = new LimitState(hourly, true, List.of("a"), Duration.ZERO);
+
+        assertThat(drain(perKey, 1, new RecentRuns(3, 3, 0))).isEmpty();
+    }
+
     private static Optional<Double> drain(LimitState limit, int workers, RecentRuns recent) {
         HandlerState handler = new HandlerState("a", new Backlog(25, 25, 25, 0, 0, 0), workers);
         Snapshot snapshot = new Snapshot(

@@ -18,7 +18,7 @@ class JdbcCounts implements Counts {
             WHERE status = 'PROCESSING' AND handler IN (?) GROUP BY handler, job_key, started_at
             """;
 
-    private static final String TOTAL = "UNION ALL SELECT %d, COUNT(*), SUM(cost), NULL, NULL, NULL, NULL %s\n";
+    private static final String TOTAL = "UNION ALL SELECT %s, COUNT(*), SUM(cost), NULL, NULL, NULL, NULL %s\n";
 
     private static final String MOMENTS = "SELECT %1$s, COUNT(*), SUM(cost) %2$s GROUP BY %1$s ORDER BY %1$s LIMIT ?";
 

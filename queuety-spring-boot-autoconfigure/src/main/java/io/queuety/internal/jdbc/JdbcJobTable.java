@@ -22,7 +22,7 @@ final class JdbcJobTable implements JobTable {
 
     private static final String SEARCH = """
             SELECT id, handler, queue, status, priority, attempts, job_key, cost, tag, created_at, run_at, finished_at, error
-            FROM queuety_jobs WHERE %s ORDER BY id DESC LIMIT %d OFFSET %d
+            FROM queuety_jobs WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s
             """;
 
     private static final String LOG = """
