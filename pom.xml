@@ -47,6 +47,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- A fixed time in the jars makes the build reproducible. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Tests mostly start applications, which the optimizing compiler only slows. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.42.0</error-prone.version>

@@ -194,6 +194,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Many of the tests wait for windows and leases. -->
+          <forkCount>2</forkCount>
           <classpathDependencyExcludes>
             <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
             <exclude>org.springframework:spring-webmvc</exclude>
