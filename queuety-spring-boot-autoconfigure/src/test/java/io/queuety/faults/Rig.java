@@ -8,6 +8,7 @@ import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
+import io.queuety.Priority;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyTemplate;
 import io.queuety.support.Fact;
@@ -195,7 +196,11 @@ final class Rig implements AutoCloseable {
 
     /** Waits until a worker has run a new job. */
     void awaitWorking(String worker) {
-        long probe = await("a dispatch").ignoreExceptions().until(() -> dispatch("probe-" + worker, null), id -> true);
+        // Urgent, or it would wait behind a backlog.
+        JobRequest request = JobRequest.of("probe-" + worker, null).priority(Priority.URGENT);
+        long probe = await("a dispatch")
+                .ignoreExceptions()
+                .until(() -> dispatch(1, request).get(0), id -> true);
         awaitStatus(probe, JobStatus.COMPLETED);
     }
 
