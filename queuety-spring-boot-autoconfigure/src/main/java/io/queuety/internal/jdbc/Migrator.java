@@ -47,6 +47,9 @@ public final class Migrator {
                 .baselineVersion("0");
         if (database.schema() != null) {
             configuration.schemas(database.schema());
+            if (database.dialect() == Dialect.POSTGRESQL) {
+                configuration.dataSource(new LocalSearchPath(database.dataSource()));
+            }
         }
         for (int tried = 1; ; tried++) {
             try {
