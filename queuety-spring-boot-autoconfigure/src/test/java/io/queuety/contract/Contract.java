@@ -47,6 +47,13 @@ abstract class Contract {
     }
 
     @Nested
+    class Openings extends OpeningsContract {
+        Openings() {
+            super(database);
+        }
+    }
+
+    @Nested
     class SharedLimits extends SharedLimitsContract {
         SharedLimits() {
             super(database);

@@ -78,10 +78,12 @@ abstract class ExplainContract extends Part {
         App app = manual(with(TWO_AN_HOUR, "limits.api.max=40", "limits.api.weighted=true"));
         app.dispatch(20, A);
         app.drain();
-        app.dispatch(20, A.delay(ofMinutes(30)));
-        app.after(ofMinutes(30));
+        app.dispatch(5, A.delay(ofMinutes(20)));
+        app.dispatch(15, A.delay(ofMinutes(40)));
+        app.after(ofMinutes(20));
+        app.after(ofMinutes(20));
 
-        assertStartsAsSaid(app, app.dispatch(A.cost(21)), Reason.LIMITED, HOUR);
+        assertStartsAsSaid(app, app.dispatch(A.cost(21)), Reason.LIMITED, ofMinutes(40));
     }
 
     @Test

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
+import io.queuety.LimitStatus;
 import io.queuety.Permit;
+import io.queuety.internal.admission.Engine;
+import io.queuety.internal.admission.Permits;
 import io.queuety.support.ScratchDatabase;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -52,6 +55,32 @@ abstract class PermitsContract extends Part {
         });
 
         assertThat(app.limiter().status("api").used()).isEqualTo(4);
+    }
+
+    @Test
+    void permitsKeepThePace() {
+        App app = manual(with(API, "limits.api.paced=true"));
+
+        app.limiter().tryAcquire("api", 5).close();
+
+        assertThat(app.limiter().tryAcquire("a").retryAfter()).isBetween(ofMinutes(29), ofMinutes(30));
+    }
+
+    @Test
+    void anOpenPermitCountsAsRunningUntilItsApplicationCloses() {
+        App app = manual(API);
+        App client = client();
+        assertThat(app.limiter().tryAcquire("api", 4).granted()).isTrue();
+
+        app.context().getBean(Permits.class).sweep(false);
+        assertThat(app.context().getBean(Engine.class).held().none()).isFalse();
+        assertThat(client.limiter().status("api"))
+                .extracting(LimitStatus::used, LimitStatus::running)
+                .containsExactly(4L, 1);
+        app.close();
+        assertThat(client.limiter().status("api"))
+                .extracting(LimitStatus::used, LimitStatus::running)
+                .containsExactly(4L, 0);
     }
 
     @Test

@@ -1,0 +1,69 @@
+package io.queuety.contract;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.queuety.Permit;
+import io.queuety.internal.admission.Admission;
+import io.queuety.internal.admission.Capacity;
+import io.queuety.internal.admission.Engine;
+import io.queuety.internal.admission.Round;
+import io.queuety.support.ScratchDatabase;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** A worker at a full limit sleeps until the first instant at which a place can free: it neither spins nor oversleeps. */
+abstract class OpeningsContract extends Part {
+
+    private static final String[] ONE_AN_HOUR = {"handlers.a.rate-limit.max=1", "handlers.a.rate-limit.window=1h"};
+
+    OpeningsContract(ScratchDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void afterALoggedRun() {
+        App app = manual(ONE_AN_HOUR);
+        app.dispatch(2, A);
+        app.drain();
+
+        assertThat(sleepAfter(app, ofMinutes(20))).isBetween(ofMinutes(39), ofMinutes(40));
+    }
+
+    @Test
+    void duringARunThatMayHaveEndedUnrecorded() {
+        App app = manual(ONE_AN_HOUR);
+        app.drain();
+        app.dispatch(A);
+
+        try (Permit running = app.limiter().tryAcquire("a")) {
+            assertThat(sleepAfter(app, ofMinutes(20))).isBetween(ofMinutes(39), ofMinutes(40));
+            assertThat(app.limiter().timeUntilAvailable("a")).isEqualTo(HOUR);
+            assertThat(sleepAfter(app, HOUR)).isBetween(ofMinutes(59), HOUR);
+        }
+    }
+
+    @Test
+    void duringARunThatCountsFromItsStart() {
+        App app = manual(with(ONE_AN_HOUR, "handlers.a.rate-limit.count-from=start"));
+        app.drain();
+        app.dispatch(A);
+
+        try (Permit running = app.limiter().tryAcquire("a")) {
+            app.tester().advance(ofMinutes(10));
+            // Stores its start, which the moved clock makes ten minutes later than its claim.
+            running.reportCost(1);
+            assertThat(sleepAfter(app, ofMinutes(20))).isBetween(ofMinutes(39), ofMinutes(40));
+            assertThat(app.limiter().timeUntilAvailable("a")).isBetween(ofMinutes(39), ofMinutes(40));
+        }
+    }
+
+    private static Duration sleepAfter(App app, Duration time) {
+        app.tester().advance(time);
+        Engine engine = app.context().getBean(Engine.class);
+        Round round = new Admission(engine, Duration.ofDays(1), false)
+                .claim(new Capacity(1, 1, false), engine.lease().valid().orElseThrow());
+        assertThat(round.claims()).isEmpty();
+        return round.next();
+    }
+}
