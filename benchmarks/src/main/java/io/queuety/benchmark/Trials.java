@@ -68,7 +68,7 @@ final class Trials {
                 Fixture.EMPTY,
                 Workload.NO_OP.runs(20, 20),
                 processes,
-                2_000 * processes);
+                4_000 * processes);
     }
 
     static QuotaUse quota(Contender contender, CountFrom countFrom) {

@@ -54,6 +54,14 @@ public record Dispatch(Contender contender, int batch) implements Trial {
         return figures;
     }
 
+    /** One trial is too short for the compiler, which shares the cores with eight threads and the server. */
+    @Override
+    public void warmUp(Lab lab) {
+        for (int i = 0; i < (batch == 1 ? 3 : 1); i++) {
+            run(lab);
+        }
+    }
+
     private static Count dispatch(Dispatcher dispatcher, int batch, Duration time)
             throws InterruptedException, ExecutionException {
         AtomicLong jobs = new AtomicLong();

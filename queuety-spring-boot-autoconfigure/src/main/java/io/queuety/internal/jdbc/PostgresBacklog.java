@@ -59,8 +59,7 @@ final class PostgresBacklog extends JdbcBacklog {
 
     @Override
     public Poll poll() {
-        // Planned afresh instead of pinned, so that an idle worker's poll is one statement.
-        List<Polled> rows = database.call(session -> session.queryUnprepared(
+        List<Polled> rows = database.pinned(session -> session.query(
                 POLL,
                 (row, index) -> new Polled(
                         new Stamp(row.getLong(11), row.getLong(12)),

@@ -42,16 +42,6 @@ final class Session {
         }
     }
 
-    /** Runs a query that the server plans afresh each time, for the tables' present size. */
-    <T> List<T> queryUnprepared(String sql, RowMapper<T> mapper) throws SQLException {
-        if (!preamble.isEmpty()) {
-            return query(sql, mapper);
-        }
-        try (Statement statement = connection.createStatement()) {
-            return rows(statement.executeQuery(expand.apply(sql)), mapper);
-        }
-    }
-
     List<Long> longs(String sql, @Nullable Object... args) throws SQLException {
         return query(sql, (row, index) -> row.getLong(1), args);
     }

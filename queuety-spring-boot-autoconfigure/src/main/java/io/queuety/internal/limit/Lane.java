@@ -20,7 +20,11 @@ public record Lane(
         @Nullable Limit limit,
         boolean keyed) {
 
-    /** Returns whether its jobs may use a limit's reserve. */
+    // The id is a hash of the rest, and a round looks each lane up many times.
+@Override
+public int hashCode() { return Long.hashCode(id); }
+
+/** Returns whether its jobs may use a limit's reserve. */
     public boolean privileged() {
         return privileged(priority);
     }

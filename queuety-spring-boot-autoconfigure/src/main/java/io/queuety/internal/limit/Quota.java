@@ -1,4 +1,5 @@
 package io.queuety.internal.limit;
+import java.util.Objects;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
@@ -38,7 +39,11 @@ public record Quota(
                         .reserve(Math.min(limit.reserve(), numbers.max() - 1));
     }
 
-    public long window() {
+    // A round looks each quota up many times, and these two nearly always tell quotas apart.
+@Override
+public int hashCode() { return 31 * name.hashCode() + Objects.hashCode(key); }
+
+public long window() {
         return rate == null ? 0 : Micros.of(rate.window());
     }
 

@@ -11,7 +11,7 @@ final class Prefetch {
 
     private static final long AHEAD_NANOS = Duration.ofMillis(25).toNanos();
     private static final long VERY_SHORT_NANOS = Duration.ofMillis(5).toNanos();
-    private static final int MOST = 500;
+    private static final int MOST = 1_000;
 
     private final AtomicLong meanRun = new AtomicLong(-1);
     private volatile long lastEnd = System.nanoTime() - LONGEST_WAIT_NANOS;
