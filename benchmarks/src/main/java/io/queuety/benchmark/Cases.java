@@ -8,6 +8,7 @@ import static io.queuety.benchmark.contender.Contender.QUEUETY;
 import static io.queuety.benchmark.database.Server.MARIADB;
 import static io.queuety.benchmark.database.Server.MYSQL;
 import static io.queuety.benchmark.database.Server.POSTGRESQL;
+import static io.queuety.benchmark.trial.Measure.AFTER_COMMIT;
 import static io.queuety.benchmark.trial.Measure.FIRST;
 import static io.queuety.benchmark.trial.Measure.HEAP;
 import static io.queuety.benchmark.trial.Measure.IDLE;
@@ -142,7 +143,10 @@ final class Cases {
         return Case.of(
                         "latency",
                         "Dispatch to start in another, idle process",
-                        Line.of(new Latency(QUEUETY), TIME).against(peers).target(Target.atMostAndBelowBaseline(5)))
+                        Line.of(new Latency(QUEUETY), AFTER_COMMIT)
+                                .labelled("Queuety, from the commit")
+                                .target(Target.atMost(5)),
+                        Line.of(new Latency(QUEUETY), TIME).against(peers).target(Target.belowBaseline()))
                 .and(peers, peer -> Line.of(peer, TIME));
     }
 

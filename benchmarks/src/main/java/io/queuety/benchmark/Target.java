@@ -32,8 +32,8 @@ record Target(String text, Test test) {
         return new Target("never above " + plain(most), (figure, ratio) -> figure.most() <= most);
     }
 
-    static Target atMostAndBelowBaseline(double most) {
-        return new Target("≤ " + plain(most) + ", and < 1 ×", (figure, ratio) -> figure.median() <= most && ratio < 1);
+    static Target belowBaseline() {
+        return new Target("< 1 ×", (figure, ratio) -> ratio < 1);
     }
 
     private static String plain(double number) {

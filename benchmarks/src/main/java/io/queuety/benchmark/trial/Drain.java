@@ -28,7 +28,7 @@ public record Drain(
             // The further JVMs have run nothing yet, and slow runs are too few to get their code compiled.
             new Drain(name, contender, server, fixture, Workload.NO_OP, processes, 15_000 * processes).run(lab);
         }
-        drain(lab, lab.scaled(jobs / 4));
+        drain(lab, lab.scaled(fixture == Fixture.EMPTY && processes == 1 ? jobs : jobs / 4));
     }
 
     private Map<Measure, Double> drain(Lab lab, int backlog) {

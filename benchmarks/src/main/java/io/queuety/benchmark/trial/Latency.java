@@ -1,5 +1,7 @@
 package io.queuety.benchmark.trial;
 
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.benchmark.contender.Adapter;
 import io.queuety.benchmark.contender.Contender;
 import io.queuety.benchmark.contender.Dispatcher;
@@ -9,12 +11,15 @@ import io.queuety.benchmark.database.Database;
 import io.queuety.benchmark.process.Jvm;
 import io.queuety.benchmark.process.Node;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToLongFunction;
 
 /**
- * Takes the median time from a dispatch to its job's start in another, idle process. The clock starts before the
- * dispatch, not at its commit, so that nothing a contender does between the commit and its return goes uncounted.
+ * Takes the median time to a job's start in another, idle process: from the return of its dispatch, which has then
+ * committed, and from before the dispatch. Contenders are compared by the second, so that nothing that one does between
+ * the commit and its return goes uncounted.
  */
 public record Latency(Contender contender) implements Trial {
 
@@ -50,6 +55,13 @@ public record Latency(Contender contender) implements Trial {
         return contender.adapter().pollInterval().compareTo(Adapter.SHORT_POLL) > 0;
     }
 
+    private static double medianSince(Workers workers, ToLongFunction<Probe.Start> instant) {
+        return Spread.of(workers.starts().stream()
+                        .map(start -> (start.micros() - instant.applyAsLong(start)) / 1e3)
+                        .toList())
+                .median();
+    }
+
     private Map<Measure, Double> measure(Lab lab, int jobs, Duration span) {
         Database database = lab.database(contender, Fixture.EMPTY);
         String url = database.url();
@@ -59,22 +71,23 @@ public record Latency(Contender contender) implements Trial {
         jvm.run(node -> node.keep(node.dispatcher(url, Workload.NO_OP)));
         Meter meter = lab.meter(database, workers.first());
         long meanGap = span.toNanos() / jobs;
-        jvm.run(node -> {
+        Map<Long, Long> committed = jvm.call(node -> {
             Dispatcher dispatcher = node.kept(Dispatcher.class);
+            Map<Long, Long> returned = new HashMap<>();
             for (int i = 0; i < jobs; i++) {
                 // Even gaps could fall in step with a poll.
                 Lab.pause(Duration.ofNanos(ThreadLocalRandom.current().nextLong(meanGap / 2, meanGap * 3 / 2)));
-                dispatcher.dispatch(Probe.micros());
+                long begin = Probe.micros();
+                dispatcher.dispatch(begin);
+                returned.put(begin, Probe.micros());
             }
+            return returned;
         });
         workers.awaitDone(jobs);
         Map<Measure, Double> figures = meter.stop(jobs);
+        figures.put(Measure.TIME, medianSince(workers, Probe.Start::payload));
         figures.put(
-                Measure.TIME,
-                Spread.of(workers.starts().stream()
-                                .map(start -> (start.micros() - start.payload()) / 1e3)
-                                .toList())
-                        .median());
+                Measure.AFTER_COMMIT, medianSince(workers, start -> requireNonNull(committed.get(start.payload()))));
         jvm.run(Node::stop);
         workers.stop();
         database.empty();

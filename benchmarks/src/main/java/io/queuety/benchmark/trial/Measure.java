@@ -5,6 +5,7 @@ public record Measure(String name, String unit, boolean higherIsBetter) {
 
     public static final Measure RATE = new Measure("rate", "jobs/s", true);
     public static final Measure TIME = new Measure("time", "ms", false);
+    public static final Measure AFTER_COMMIT = new Measure("after commit", "ms", false);
     public static final Measure FIRST = new Measure("first", "ms", false);
     public static final Measure STATEMENTS = new Measure("statements", "a job", false);
     public static final Measure WAL = new Measure("WAL", "bytes a job", false);

@@ -21,10 +21,12 @@ public record Lane(
         boolean keyed) {
 
     // The id is a hash of the rest, and a round looks each lane up many times.
-@Override
-public int hashCode() { return Long.hashCode(id); }
+    @Override
+    public int hashCode() {
+        return Long.hashCode(id);
+    }
 
-/** Returns whether its jobs may use a limit's reserve. */
+    /** Returns whether its jobs may use a limit's reserve. */
     public boolean privileged() {
         return privileged(priority);
     }

@@ -1,9 +1,9 @@
 package io.queuety.internal.limit;
-import java.util.Objects;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +40,12 @@ public record Quota(
     }
 
     // A round looks each quota up many times, and these two nearly always tell quotas apart.
-@Override
-public int hashCode() { return 31 * name.hashCode() + Objects.hashCode(key); }
+    @Override
+    public int hashCode() {
+        return 31 * name.hashCode() + Objects.hashCode(key);
+    }
 
-public long window() {
+    public long window() {
         return rate == null ? 0 : Micros.of(rate.window());
     }
 
