@@ -1,7 +1,7 @@
 package io.queuety.autoconfigure;
 
 import io.queuety.QueuetyDataSource;
-import io.queuety.internal.handler.InvalidSettingsException;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.aop.scope.ScopedProxyUtils;

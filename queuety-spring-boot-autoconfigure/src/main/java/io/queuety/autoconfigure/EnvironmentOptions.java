@@ -4,9 +4,9 @@ import static io.queuety.internal.handler.Spelling.plain;
 
 import io.queuety.autoconfigure.Section.Entry;
 import io.queuety.internal.handler.HandlerOptions;
-import io.queuety.internal.handler.InvalidSettingsException;
 import io.queuety.internal.handler.LimitOptions;
 import io.queuety.internal.handler.PropertyOptions;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.internal.handler.InvalidSettingsException;
+import io.queuety.internal.store.InvalidSettingsException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.core.Ordered;

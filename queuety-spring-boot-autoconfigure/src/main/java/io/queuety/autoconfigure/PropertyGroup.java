@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.queuety.CountFrom;
 import io.queuety.internal.handler.HandlerOptions;
-import io.queuety.internal.handler.InvalidSettingsException;
 import io.queuety.internal.handler.LimitOptions;
 import io.queuety.internal.handler.RateOptions;
 import io.queuety.internal.handler.SettingText;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

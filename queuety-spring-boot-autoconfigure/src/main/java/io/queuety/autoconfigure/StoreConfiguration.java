@@ -1,10 +1,8 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.internal.handler.InvalidSettingsException;
 import io.queuety.internal.jdbc.Database;
 import io.queuety.internal.jdbc.JdbcStore;
 import io.queuety.internal.jdbc.Migrator;
-import io.queuety.internal.jdbc.UnusableDatabaseException;
 import io.queuety.internal.store.Store;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
@@ -24,20 +22,16 @@ class StoreConfiguration {
     @Bean
     @DependsOnDatabaseInitialization
     Database queuetyDatabase(ListableBeanFactory beans, QueuetyProperties properties) {
-        try {
-            Database database = new Database(
-                    DataSources.select(beans),
-                    properties.getSchema().getName(),
-                    properties.getWorker().getLease());
-            switch (properties.getSchema().getMode()) {
-                case MIGRATE -> new Migrator(database).migrate();
-                case VALIDATE -> new Migrator(database).validate();
-                case NONE -> {}
-            }
-            return database;
-        } catch (UnusableDatabaseException e) {
-            throw new InvalidSettingsException(e.problem(), e.cure(), e);
+        Database database = new Database(
+                DataSources.select(beans),
+                properties.getSchema().getName(),
+                properties.getWorker().getLease());
+        switch (properties.getSchema().getMode()) {
+            case MIGRATE -> new Migrator(database).migrate();
+            case VALIDATE -> new Migrator(database).validate();
+            case NONE -> {}
         }
+        return database;
     }
 
     @Bean

@@ -2,8 +2,8 @@ package io.queuety.autoconfigure;
 
 import static java.util.stream.Collectors.joining;
 
-import io.queuety.internal.handler.InvalidSettingsException;
 import io.queuety.internal.handler.Spelling;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

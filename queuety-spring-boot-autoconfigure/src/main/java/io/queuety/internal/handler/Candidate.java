@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.queuety.Limit;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;

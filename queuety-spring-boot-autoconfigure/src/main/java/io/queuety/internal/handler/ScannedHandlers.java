@@ -3,6 +3,7 @@ package io.queuety.internal.handler;
 import io.queuety.HandlerConfig;
 import io.queuety.JobHandler;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

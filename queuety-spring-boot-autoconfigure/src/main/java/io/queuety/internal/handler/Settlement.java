@@ -2,6 +2,7 @@ package io.queuety.internal.handler;
 
 import static io.queuety.internal.limit.Bounds.quote;
 
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.InvalidSettingsException;
 import java.time.Instant;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
@@ -31,7 +32,7 @@ public enum Dialect {
             return JdbcUtils.extractDatabaseMetaData(
                     dataSource, data -> of(data.getDatabaseProductName(), data.getDatabaseProductVersion()));
         } catch (MetaDataAccessException e) {
-            throw new UnusableDatabaseException(
+            throw new InvalidSettingsException(
                     "Queuety cannot reach its database: "
                             + e.getMostSpecificCause().getMessage(),
                     "Check that it is up, and the DataSource's settings.",
@@ -45,7 +46,7 @@ public enum Dialect {
             case "MySQL", "MariaDB" -> version.contains("MariaDB") ? MARIADB : MYSQL;
             case "H2" -> H2;
             default ->
-                throw new UnusableDatabaseException(
+                throw new InvalidSettingsException(
                         "Queuety does not run on " + product + ".",
                         "Give it a DataSource for PostgreSQL, MySQL, MariaDB or H2, marked @QueuetyDataSource if there are several.",
                         null);

@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.InvalidSettingsException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
@@ -57,7 +58,7 @@ public final class Migrator {
                 return;
             } catch (FlywayException e) {
                 if (tried == TRIES) {
-                    throw new UnusableDatabaseException(
+                    throw new InvalidSettingsException(
                             "Queuety could not create or update its tables: "
                                     + NestedExceptionUtils.getMostSpecificCause(e)
                                             .getMessage(),
@@ -82,7 +83,7 @@ public final class Migrator {
         try {
             database.call(session -> session.longs(probe + " WHERE 1 = 0"));
         } catch (DataAccessException e) {
-            throw new UnusableDatabaseException(
+            throw new InvalidSettingsException(
                     "Queuety's table " + probe.replaceFirst("(?s).* FROM (\\w+).*", "$1")
                             + " is missing, out of date or not readable: "
                             + e.getMostSpecificCause().getMessage(),

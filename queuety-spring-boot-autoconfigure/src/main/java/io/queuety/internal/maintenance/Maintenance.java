@@ -5,7 +5,7 @@ import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Lease;
 import io.queuety.internal.admission.Permits;
 import io.queuety.internal.admission.Wakeups;
-import io.queuety.internal.handler.InvalidSettingsException;
+import io.queuety.internal.store.InvalidSettingsException;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
 import java.util.Collections;

@@ -1,4 +1,4 @@
-package io.queuety.internal.handler;
+package io.queuety.internal.store;
 
 import org.jspecify.annotations.Nullable;
 
