@@ -11,6 +11,10 @@ import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
+import io.queuety.internal.admission.Admission;
+import io.queuety.internal.admission.Capacity;
+import io.queuety.internal.admission.Engine;
+import io.queuety.internal.admission.Round;
 import io.queuety.test.QueuetyTester;
 import java.time.Duration;
 import java.util.Collections;
@@ -78,6 +82,13 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     List<LogEntry> after(Duration time) {
         tester().advance(time);
         return drain();
+    }
+
+    /** Claims as a fresh worker would, and runs nothing. */
+    Round claim(Capacity capacity) {
+        Engine engine = context.getBean(Engine.class);
+        return new Admission(engine, Duration.ofDays(1), false)
+                .claim(capacity, engine.lease().valid().orElseThrow());
     }
 
     void awaitCount(JobStatus status, long count) {

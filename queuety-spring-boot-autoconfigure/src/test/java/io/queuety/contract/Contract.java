@@ -54,6 +54,13 @@ abstract class Contract {
     }
 
     @Nested
+    class Gate extends GateContract {
+        Gate() {
+            super(database);
+        }
+    }
+
+    @Nested
     class SharedLimits extends SharedLimitsContract {
         SharedLimits() {
             super(database);

@@ -4,9 +4,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Permit;
-import io.queuety.internal.admission.Admission;
 import io.queuety.internal.admission.Capacity;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.admission.Round;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
@@ -60,9 +58,7 @@ abstract class OpeningsContract extends Part {
 
     private static Duration sleepAfter(App app, Duration time) {
         app.tester().advance(time);
-        Engine engine = app.context().getBean(Engine.class);
-        Round round = new Admission(engine, Duration.ofDays(1), false)
-                .claim(new Capacity(1, 1, false), engine.lease().valid().orElseThrow());
+        Round round = app.claim(new Capacity(1, 1, false));
         assertThat(round.claims()).isEmpty();
         return round.next();
     }

@@ -12,6 +12,7 @@ import io.queuety.LogEntry;
 import io.queuety.support.ScratchDatabase;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The rule of a plain limit, and the three ways to set one. */
@@ -124,6 +125,22 @@ abstract class RuleContract extends Part {
         app.close();
         assertThat(clock.after(ofMinutes(3))).hasSize(100);
         assertThat(clock.limiter().status("a").used()).isEqualTo(100);
+    }
+
+    @Test
+    void aRememberedCountGoesAfterFiveMinutesOrAReset() {
+        App app = manual(THREE_AN_HOUR);
+        app.dispatch(9, A);
+        app.drain();
+        assertThat(Stream.generate(app::drain).limit(2)).allMatch(List::isEmpty);
+
+        app.jdbc().update("DELETE FROM queuety_logs");
+        assertThat(app.after(ofMinutes(5))).hasSize(3);
+
+        assertThat(Stream.generate(app::drain).limit(2)).allMatch(List::isEmpty);
+        app.tester().reset();
+        app.tester().advance(ofMinutes(5));
+        assertThat(app.limiter().status("a").used()).isZero();
     }
 
     @Test
