@@ -9,9 +9,14 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.store.Counts;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Endings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -29,8 +34,20 @@ import org.junit.jupiter.params.provider.FieldSource;
 class ArchitectureTests {
 
     /** The packages under {@code internal}. Each may import only those after it. */
-    private static final List<String> LAYERS =
-            List.of("worker", "maintenance", "jobs", "admission", "handler", "jdbc", "store", "limit");
+    private static final List<String> LAYERS = List.of(
+            "worker",
+            "maintenance",
+            "jobs",
+            "limiter",
+            "completion",
+            "claim",
+            "usage",
+            "lease",
+            "registry",
+            "handler",
+            "jdbc",
+            "store",
+            "limit");
 
     private static final String API = "io.queuety";
     private static final String TESTER = "io.queuety.test";
@@ -150,6 +167,48 @@ class ArchitectureTests {
                 .dependOnClassesThat(resideInAPackage("java.util.concurrent..").and(not(equivalentTo(TimeUnit.class))))
                 .orShould()
                 .callMethod(Instant.class, "now")
+                .check(MAIN);
+    }
+
+    @Test
+    void aNameMeansOneClass() {
+        assertThat(MAIN.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName))
+                .filteredOn(name -> !name.equals("package-info"))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aTransactionIsAParameterAndNoThreadHidesOne() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL)
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ThreadLocal.class)
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheCompletionStepEndsAJob() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Completion.class)
+                .and()
+                .resideOutsideOfPackage(JDBC)
+                .should()
+                .callMethod(Endings.class, "end", List.class)
+                .orShould()
+                .callMethod(Endings.class, "endJoining", Ending.class)
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheUsagePackageCountsAWindow() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(internal("usage"), JDBC)
+                .should()
+                .callMethod(Counts.class, "read", Counts.RunningSearch.class, List.class)
                 .check(MAIN);
     }
 

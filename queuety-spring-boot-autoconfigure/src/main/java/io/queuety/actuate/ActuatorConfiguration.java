@@ -5,9 +5,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.worker.WorkerPool;
 import java.time.InstantSource;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -32,8 +33,8 @@ public final class ActuatorConfiguration {
     ActuatorConfiguration() {}
 
     @Bean
-    Snapshots queuetySnapshots(Engine engine, Reports reports) {
-        return new Snapshots(engine, reports);
+    Snapshots queuetySnapshots(LimitInspector inspector, Reports reports) {
+        return new Snapshots(inspector, reports);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -66,8 +67,8 @@ public final class ActuatorConfiguration {
         @Bean
         @ConditionalOnEnabledHealthIndicator("queuety")
         @ConditionalOnMissingBean(name = "queuetyHealthIndicator")
-        QueuetyHealthIndicator queuetyHealthIndicator(Engine engine) {
-            return new QueuetyHealthIndicator(engine);
+        QueuetyHealthIndicator queuetyHealthIndicator(LimitInspector inspector) {
+            return new QueuetyHealthIndicator(inspector);
         }
     }
 
@@ -90,7 +91,7 @@ public final class ActuatorConfiguration {
 
             @Bean
             QueuetyEndpoint queuetyEndpoint(
-                    Engine engine,
+                    Store store,
                     Snapshots snapshots,
                     Reports reports,
                     QueuetyJobRepository jobs,
@@ -100,7 +101,7 @@ public final class ActuatorConfiguration {
                 boolean write = access.accessFor(QueuetyEndpoint.ENDPOINT_ID, Access.READ_ONLY) == Access.UNRESTRICTED;
                 Grants grants = new Grants(write, shown.payloads(), shown.keys());
                 InstantSource databaseClock =
-                        () -> Micros.instant(engine.store().limits().stamp().now());
+                        () -> Micros.instant(store.limits().stamp().now());
                 return new QueuetyEndpoint(
                         new ClusterPages(snapshots, reports, new LimitUse(reports, limiter, grants)),
                         new JobPages(jobs, databaseClock, grants),

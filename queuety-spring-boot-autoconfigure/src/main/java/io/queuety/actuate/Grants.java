@@ -16,6 +16,6 @@ record Grants(boolean write, boolean payloads, boolean keys) {
     }
 
     Optional<String> error(Optional<String> error) {
-        return payloads ? error : error.map(Errors::withoutMessages);
+        return payloads ? error : error.map(ErrorRedactor::withoutMessages);
     }
 }

@@ -29,7 +29,7 @@ record JobView(
 
     /** Keeps only the error's first line: a page of stack traces would be megabytes. */
     static JobView brief(Job job, Grants grants) {
-        return of(job, grants, job.error().map(Errors::firstLine));
+        return of(job, grants, job.error().map(ErrorRedactor::firstLine));
     }
 
     private static JobView of(Job job, Grants grants, Optional<String> error) {

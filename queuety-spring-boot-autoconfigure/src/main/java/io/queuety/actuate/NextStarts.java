@@ -1,10 +1,12 @@
 package io.queuety.actuate;
 
 import io.queuety.Limit;
-import io.queuety.internal.admission.Catalog;
-import io.queuety.internal.admission.Outlook;
+import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
-import io.queuety.internal.store.Backlog.LaneHead;
+import io.queuety.internal.registry.StoredLimits;
+import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.LimitInspector;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,10 +26,10 @@ final class NextStarts {
     private NextStarts() {}
 
     /** Returns how long each weighted handler's next job must wait, under the handler's name and the limit's. */
-    static Map<String, Duration> of(Outlook outlook) {
-        List<LaneHead> heads = outlook.lanes().stream()
-                .filter(head -> head.first().runAt() <= outlook.now())
-                .filter(head -> weighted(outlook.catalog(), head.lane().handler()))
+    static Map<String, Duration> of(LimitInspector inspector, ClusterView view) {
+        List<LaneHead> heads = view.lanes().stream()
+                .filter(head -> head.first().runAt() <= view.now())
+                .filter(head -> weighted(view.limits(), head.lane().handler()))
                 .sorted(TURN)
                 .toList();
         Set<String> asked = new HashSet<>();
@@ -35,11 +37,16 @@ final class NextStarts {
         for (LaneHead head : heads) {
             String handler = head.lane().handler();
             if (asked.add(handler)) {
-                outlook.prospect(handler, "", head.first().cost(), head.lane().privileged(), null)
+                inspector
+                        .prospect(
+                                view,
+                                new Demand(handler, "", null),
+                                head.first().cost(),
+                                head.lane().privileged())
                         .obstacle()
                         .filter(obstacle -> !obstacle.keyed() && obstacle.until() != Micros.NEVER)
                         .ifPresent(obstacle -> {
-                            Duration wait = Micros.duration(obstacle.until() - outlook.now());
+                            Duration wait = Micros.duration(obstacle.until() - view.now());
                             waits.putIfAbsent(handler, wait);
                             waits.putIfAbsent(obstacle.name(), wait);
                         });
@@ -48,9 +55,9 @@ final class NextStarts {
         return waits;
     }
 
-    private static boolean weighted(Catalog catalog, String handler) {
-        return catalog.traits(handler).names().stream()
-                .flatMap(name -> catalog.rate(name).stream())
+    private static boolean weighted(StoredLimits limits, String handler) {
+        return limits.limitsOf(handler).names().stream()
+                .flatMap(name -> limits.rate(name).stream())
                 .anyMatch(Limit::weighted);
     }
 }

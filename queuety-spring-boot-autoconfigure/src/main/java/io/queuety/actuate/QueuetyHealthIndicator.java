@@ -1,9 +1,9 @@
 package io.queuety.actuate;
 
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Outlook;
-import io.queuety.internal.store.Backlog.LaneHead;
 import io.queuety.internal.store.Leases.Held;
+import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.LimitInspector;
 import java.util.List;
 import org.springframework.boot.health.contributor.AbstractHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
@@ -11,23 +11,22 @@ import org.springframework.boot.health.contributor.Health;
 /** Up while this process can read Queuety's tables. It counts no jobs, so a backlog does not slow a probe. */
 final class QueuetyHealthIndicator extends AbstractHealthIndicator {
 
-    private final Engine engine;
+    private final LimitInspector inspector;
 
-    QueuetyHealthIndicator(Engine engine) {
+    QueuetyHealthIndicator(LimitInspector inspector) {
         super("Queuety cannot read its tables");
-        this.engine = engine;
+        this.inspector = inspector;
     }
 
     @Override
     protected void doHealthCheck(Health.Builder health) {
-        Outlook outlook = new Outlook(engine);
-        List<Held> workers = engine.catalogs().liveWorkers(outlook.now());
-        List<String> unserved = outlook.lanes().stream()
-                .filter(head -> head.first().runAt() <= outlook.now())
+        ClusterView view = inspector.view();
+        List<Held> workers = inspector.liveWorkers(view);
+        List<String> unserved = view.lanes().stream()
+                .filter(head -> head.first().runAt() <= view.now())
                 .map(LaneHead::lane)
-                .filter(lane -> workers.stream()
-                        .noneMatch(worker -> worker.holder()
-                                .serves(lane.handler(), outlook.catalog().queue(lane.handler(), lane.queue()))))
+                .filter(lane ->
+                        workers.stream().noneMatch(worker -> view.limits().isServedBy(lane, worker.holder())))
                 .map(lane -> lane.handler())
                 .distinct()
                 .sorted()

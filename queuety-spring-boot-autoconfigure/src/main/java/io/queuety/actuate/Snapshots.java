@@ -3,16 +3,16 @@ package io.queuety.actuate;
 import io.queuety.actuate.Snapshot.HandlerState;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Snapshot.Worker;
-import io.queuety.internal.admission.Catalog;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Outlook;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Leases.Held;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Backlog;
+import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.LimitInspector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +28,13 @@ final class Snapshots {
     private static final long LONGEST_LIFE = Duration.ofSeconds(10).toNanos();
     private static final int LIFE_PER_TIME_TAKEN = 5;
 
-    private final Engine engine;
+    private final LimitInspector inspector;
     private final Reports reports;
     private @Nullable Snapshot last;
     private long staleAt;
 
-    Snapshots(Engine engine, Reports reports) {
-        this.engine = engine;
+    Snapshots(LimitInspector inspector, Reports reports) {
+        this.inspector = inspector;
         this.reports = reports;
     }
 
@@ -67,47 +67,45 @@ final class Snapshots {
     }
 
     private Snapshot take() {
-        Outlook outlook = new Outlook(engine);
-        Catalog catalog = outlook.catalog();
+        ClusterView view = inspector.view();
+        StoredLimits stored = view.limits();
         Map<String, Backlog> byHandler = new TreeMap<>();
         Map<String, Backlog> byQueue = new TreeMap<>();
-        for (Limits.Row row : catalog.rows()) {
-            catalog.handler(row.name()).ifPresent(handler -> {
+        for (Limits.Row row : stored.rows()) {
+            stored.handler(row.name()).ifPresent(handler -> {
                 byHandler.put(row.name(), Backlog.NONE);
                 byQueue.put(handler.queue(), Backlog.NONE);
             });
         }
-        reports.backlogs(outlook.now()).forEach((source, jobs) -> {
+        reports.backlogs(view.now()).forEach((source, jobs) -> {
             byHandler.merge(source.handler(), jobs, Backlog::plus);
-            byQueue.merge(catalog.queue(source.handler(), source.queue()), jobs, Backlog::plus);
+            byQueue.merge(stored.queue(source.handler(), source.queue()), jobs, Backlog::plus);
         });
-        List<Worker> workers = engine.catalogs().liveWorkers(outlook.now()).stream()
-                .map(Snapshots::worker)
-                .toList();
+        List<Worker> workers =
+                inspector.liveWorkers(view).stream().map(Snapshots::worker).toList();
         Map<String, HandlerState> handlers = new TreeMap<>();
         byHandler.forEach((name, jobs) -> handlers.put(name, new HandlerState(name, jobs, having(name, workers))));
-        return new Snapshot(
-                Micros.instant(outlook.now()), handlers, limits(outlook, handlers.keySet()), byQueue, workers);
+        return new Snapshot(Micros.instant(view.now()), handlers, limits(view, handlers.keySet()), byQueue, workers);
     }
 
-    private static Map<String, LimitState> limits(Outlook outlook, Set<String> handlers) {
-        Catalog catalog = outlook.catalog();
+    private Map<String, LimitState> limits(ClusterView view, Set<String> handlers) {
+        StoredLimits stored = view.limits();
         Set<String> names = new TreeSet<>(handlers);
-        catalog.rows().stream()
-                .filter(row ->
-                        row.declaration() != null || row.registered() != null || row.pausedUntil() > outlook.now())
+        stored.rows().stream()
+                .filter(row -> row.declaration() != null || row.registered() != null || row.pausedUntil() > view.now())
                 .forEach(row -> names.add(row.name()));
-        Map<String, Duration> nextStarts = NextStarts.of(outlook);
+        Map<String, Duration> nextStarts = NextStarts.of(inspector, view);
         Map<String, LimitState> limits = new TreeMap<>();
-        outlook.statuses(names, "")
+        inspector
+                .statuses(view, names, "")
                 .forEach(status -> limits.put(
                         status.name(),
                         new LimitState(
                                 status,
-                                catalog.declaration(status.name())
+                                stored.declaration(status.name())
                                         .filter(Declaration::perKey)
                                         .isPresent(),
-                                catalog.members(status.name()).stream()
+                                stored.members(status.name()).stream()
                                         .filter(handlers::contains)
                                         .toList(),
                                 nextStarts.getOrDefault(status.name(), status.timeUntilAvailable()))));

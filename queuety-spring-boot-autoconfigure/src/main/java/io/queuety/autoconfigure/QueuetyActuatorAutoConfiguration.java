@@ -2,10 +2,10 @@ package io.queuety.autoconfigure;
 
 import io.queuety.actuate.ActuatorConfiguration;
 import io.queuety.actuate.Disclosure;
-import io.queuety.internal.admission.Engine;
 import io.queuety.internal.jdbc.Database;
 import io.queuety.internal.jdbc.JdbcReports;
 import io.queuety.internal.store.Reports;
+import io.queuety.internal.store.Store;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
@@ -15,7 +15,7 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration(
         after = QueuetyAutoConfiguration.class,
         afterName = "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration")
-@ConditionalOnBean(Engine.class)
+@ConditionalOnBean(Store.class)
 @Import(ActuatorConfiguration.class)
 public final class QueuetyActuatorAutoConfiguration {
 

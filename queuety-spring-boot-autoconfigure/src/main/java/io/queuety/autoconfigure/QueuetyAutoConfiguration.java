@@ -4,22 +4,21 @@ import io.micrometer.observation.ObservationRegistry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
-import io.queuety.internal.admission.Catalogs;
-import io.queuety.internal.admission.Declarations;
-import io.queuety.internal.admission.DefaultRateLimiter;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.HeldClaims;
-import io.queuety.internal.admission.Lease;
-import io.queuety.internal.admission.Permits;
-import io.queuety.internal.admission.Tallies;
-import io.queuety.internal.admission.Wakeups;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.JobListener;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jobs.DefaultJobRepository;
 import io.queuety.internal.jobs.DefaultTemplate;
+import io.queuety.internal.jobs.Explainer;
+import io.queuety.internal.jobs.RequestChecker;
+import io.queuety.internal.limiter.DefaultRateLimiter;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.LimitInspector;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -32,7 +31,13 @@ import tools.jackson.databind.JacksonModule;
 /** Wires Queuety. An application's own template, rate limiter or job repository replaces Queuety's. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "queuety.enabled", matchIfMissing = true)
-@Import({HandlersConfiguration.class, StoreConfiguration.class, WorkerConfiguration.class})
+@Import({
+    HandlersConfiguration.class,
+    StoreConfiguration.class,
+    LimitsConfiguration.class,
+    MaintenanceConfiguration.class,
+    WorkerConfiguration.class
+})
 public final class QueuetyAutoConfiguration {
 
     QueuetyAutoConfiguration() {}
@@ -40,46 +45,34 @@ public final class QueuetyAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     QueuetyTemplate queuetyTemplate(
-            Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
-        return new DefaultTemplate(engine, payloads, wakeups, telemetry, rateLimiter);
+            Store store,
+            Handlers handlers,
+            LimitRegistry registry,
+            Payloads payloads,
+            Wakeups wakeups,
+            Telemetry telemetry,
+            QueuetyRateLimiter rateLimiter) {
+        return new DefaultTemplate(
+                store.dispatches(), new RequestChecker(handlers, registry, payloads), wakeups, telemetry, rateLimiter);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyRateLimiter queuetyRateLimiter(Engine engine, Permits permits, Wakeups wakeups) {
-        return new DefaultRateLimiter(engine, permits, wakeups);
+    QueuetyRateLimiter queuetyRateLimiter(
+            Store store,
+            Handlers handlers,
+            LimitRegistry registry,
+            LimitInspector inspector,
+            Permits permits,
+            Wakeups wakeups) {
+        return new DefaultRateLimiter(store, handlers, registry, inspector, permits, wakeups);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyJobRepository queuetyJobRepository(Engine engine, Wakeups wakeups) {
-        return new DefaultJobRepository(engine, wakeups);
-    }
-
-    @Bean
-    Catalogs queuetyCatalogs(Store store) {
-        return new Catalogs(store);
-    }
-
-    @Bean
-    Engine queuetyEngine(Store store, Catalogs catalogs, Handlers handlers, QueuetyProperties properties) {
-        Lease lease = new Lease(store, properties.getWorker().getLease());
-        return new Engine(store, catalogs, new Tallies(), lease, new HeldClaims(store, lease), handlers);
-    }
-
-    @Bean
-    Declarations queuetyDeclarations(Engine engine) {
-        return new Declarations(engine);
-    }
-
-    @Bean
-    Wakeups queuetyWakeups(Store store) {
-        return new Wakeups(store.signals());
-    }
-
-    @Bean
-    Permits queuetyPermits(Engine engine, Declarations declarations, Wakeups wakeups) {
-        return new Permits(engine, declarations, wakeups);
+    QueuetyJobRepository queuetyJobRepository(
+            Store store, LimitInspector inspector, Completion completion, Wakeups wakeups) {
+        return new DefaultJobRepository(store.jobs(), new Explainer(store, inspector), completion, wakeups);
     }
 
     @Bean

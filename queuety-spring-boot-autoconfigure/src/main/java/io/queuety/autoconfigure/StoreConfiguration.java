@@ -22,7 +22,7 @@ class StoreConfiguration {
     @Bean
     @DependsOnDatabaseInitialization
     Database queuetyDatabase(ListableBeanFactory beans, QueuetyProperties properties) {
-        Database database = new Database(
+        Database database = Database.open(
                 DataSources.select(beans),
                 properties.getSchema().getName(),
                 properties.getWorker().getLease());
@@ -36,6 +36,6 @@ class StoreConfiguration {
 
     @Bean
     Store queuetyStore(Database database) {
-        return JdbcStore.on(database);
+        return new JdbcStore(database);
     }
 }

@@ -1,24 +1,33 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.LogEntry;
-import io.queuety.internal.admission.Declarations;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Permits;
-import io.queuety.internal.admission.Wakeups;
+import io.queuety.internal.claim.JobClaimerFactory;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.ProviderPauses;
+import io.queuety.internal.completion.RetryPolicy;
+import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jdbc.Database;
-import io.queuety.internal.maintenance.Cron;
-import io.queuety.internal.maintenance.Maintenance;
-import io.queuety.internal.maintenance.Rescuer;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.maintenance.ClusterMembership;
+import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobRescuer;
 import io.queuety.internal.maintenance.Retention;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.UsageReader;
+import io.queuety.internal.worker.CrashIsolation;
+import io.queuety.internal.worker.HandlerCaller;
+import io.queuety.internal.worker.JobRunner;
 import io.queuety.internal.worker.ManualWorker;
-import io.queuety.internal.worker.Runner;
+import io.queuety.internal.worker.StartChecks;
+import io.queuety.internal.worker.WorkerFactory;
 import io.queuety.internal.worker.WorkerPool;
+import io.queuety.internal.worker.WorkerSettings;
 import io.queuety.test.QueuetyTester;
-import java.time.Duration;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -33,77 +42,100 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Wires what runs in the background, and the tester that stands in for it. */
+/** Wires what runs jobs, and the tester that stands in for it. */
 @Configuration(proxyBeanMethods = false)
 class WorkerConfiguration {
 
     private static final String THREAD_NAME = "queuety-worker-";
 
     @Bean
-    Maintenance.Tasks queuetyTasks(
-            Engine engine,
-            Declarations declarations,
-            Permits permits,
-            Wakeups wakeups,
-            Telemetry telemetry,
-            QueuetyProperties properties) {
-        return new Maintenance.Tasks(
-                declarations,
-                permits,
-                new Rescuer(engine, wakeups),
-                new Retention(engine, properties.getRetention()),
-                new Cron(engine, wakeups, telemetry));
+    JobClaimerFactory queuetyJobClaimerFactory(
+            Store store,
+            Handlers handlers,
+            LimitRegistry registry,
+            UsageReader usageReader,
+            HeldClaims held,
+            Lease lease) {
+        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease);
     }
 
     @Bean
-    Maintenance queuetyMaintenance(
-            Engine engine,
-            Maintenance.Tasks tasks,
+    WorkerFactory queuetyWorkerFactory(
+            JobClaimerFactory claimers,
+            JobRunner runner,
+            Completion completion,
+            Handlers handlers,
+            Store store,
+            LimitRegistry registry,
+            Lease lease,
+            HeldClaims held) {
+        return new WorkerFactory(claimers, runner, completion, handlers, store, registry, lease, held);
+    }
+
+    @Bean
+    JobRunner queuetyJobRunner(
+            Store store,
+            LimitRegistry registry,
+            Lease lease,
+            HeldClaims held,
             Wakeups wakeups,
-            QueuetyProperties properties,
+            HandlerCaller caller,
+            Telemetry telemetry) {
+        return new JobRunner(
+                new StartChecks(store, lease, new CrashIsolation(held)),
+                caller,
+                new RetryPolicy(new ProviderPauses(store, registry, lease, wakeups)),
+                telemetry);
+    }
+
+    @Bean
+    ManualWorker queuetyManualWorker(
+            JobClaimerFactory claimers,
+            JobRunner runner,
+            Completion completion,
+            Handlers handlers,
+            Store store,
+            Lease lease) {
+        return new ManualWorker(claimers, runner, completion, handlers, store, lease);
+    }
+
+    @Bean
+    HandlerCaller queuetyHandlerCaller(
+            Store store,
+            Payloads payloads,
+            LimitRegistry registry,
+            Lease lease,
+            Completion completion,
+            Database database,
             ListableBeanFactory beans) {
-        QueuetyProperties.Worker worker = properties.getWorker();
-        // After AOT processing, the bean and the property can differ.
-        boolean works = worker.isEnabled() && beans.containsBean("queuetyWorkerPool");
-        return new Maintenance(
-                engine,
-                tasks,
-                wakeups,
-                works
-                        ? new Maintenance.Worker(Set.copyOf(worker.getQueues()), worker.getThreads(), worker.isListen())
-                        : null);
-    }
-
-    @Bean
-    Runner.Tools queuetyRunnerTools(
-            Payloads payloads, Telemetry telemetry, Wakeups wakeups, Database database, ListableBeanFactory beans) {
-        return new Runner.Tools(
+        return new HandlerCaller(
+                store,
                 payloads,
-                telemetry,
-                wakeups,
+                registry,
+                lease,
+                completion,
                 SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain);
     }
 
     @Bean
     @ConditionalOnBooleanProperty(name = "queuety.worker.enabled", matchIfMissing = true)
     WorkerPool queuetyWorkerPool(
-            Engine engine,
-            Runner.Tools tools,
-            Maintenance.Tasks tasks,
+            WorkerFactory workers,
+            Wakeups wakeups,
+            JobRescuer rescuer,
+            CronScheduler cron,
+            Retention retention,
             QueuetyProperties properties,
             Environment environment) {
         QueuetyProperties.Worker worker = properties.getWorker();
-        return new WorkerPool(
-                engine,
-                tools,
-                new WorkerPool.Settings(
-                        worker.isEnabled(),
-                        worker.getThreads(),
-                        worker.getSleep(),
-                        worker.isOnce(),
-                        worker.getShutdownTimeout(),
-                        threads(environment)),
-                tasks);
+        WorkerSettings settings = new WorkerSettings(
+                worker.isEnabled(),
+                worker.getThreads(),
+                worker.getSleep(),
+                worker.isOnce(),
+                worker.getShutdownTimeout(),
+                threads(environment));
+        return new WorkerPool(settings, workers, wakeups, rescuer, cron, retention);
     }
 
     @Bean
@@ -115,8 +147,15 @@ class WorkerConfiguration {
     @ConditionalOnClass(name = "org.springframework.test.context.TestContext")
     @ConditionalOnBooleanProperty(name = "queuety.worker.enabled", havingValue = false)
     @ConditionalOnMissingBean
-    QueuetyTester queuetyTester(Engine engine, Runner.Tools tools, Maintenance.Tasks tasks) {
-        return new Tester(new ManualWorker(engine, tools, tasks));
+    QueuetyTester queuetyTester(
+            ManualWorker worker,
+            ClusterMembership membership,
+            CronScheduler cron,
+            Permits permits,
+            UsageReader usageReader,
+            Store store,
+            Lease lease) {
+        return new DefaultTester(worker, membership, cron, permits, usageReader, store, lease);
     }
 
     private static ThreadFactory threads(Environment environment) {
@@ -127,23 +166,5 @@ class WorkerConfiguration {
         // A handler that ignores its interrupt must not keep the JVM alive.
         platform.setDaemon(true);
         return platform;
-    }
-
-    private record Tester(ManualWorker worker) implements QueuetyTester {
-
-        @Override
-        public List<LogEntry> drain() {
-            return worker.drain();
-        }
-
-        @Override
-        public void advance(Duration duration) {
-            worker.advance(duration);
-        }
-
-        @Override
-        public void reset() {
-            worker.reset();
-        }
     }
 }

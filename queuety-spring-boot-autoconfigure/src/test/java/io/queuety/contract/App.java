@@ -11,10 +11,11 @@ import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
-import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Capacity;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Round;
+import io.queuety.internal.claim.ClaimSettings;
+import io.queuety.internal.claim.JobClaimerFactory;
+import io.queuety.internal.claim.Round;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Capacity;
 import io.queuety.test.QueuetyTester;
 import java.time.Duration;
 import java.util.Collections;
@@ -86,9 +87,9 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
 
     /** Claims as a fresh worker would, and runs nothing. */
     Round claim(Capacity capacity) {
-        Engine engine = context.getBean(Engine.class);
-        return new Admission(engine, Duration.ofDays(1), false)
-                .claim(capacity, engine.lease().valid().orElseThrow());
+        return context.getBean(JobClaimerFactory.class)
+                .create(new ClaimSettings(Duration.ofDays(1), false, false))
+                .claim(capacity, context.getBean(Lease.class).valid().orElseThrow());
     }
 
     void awaitCount(JobStatus status, long count) {

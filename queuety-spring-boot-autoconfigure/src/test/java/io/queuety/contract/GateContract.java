@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.Priority;
-import io.queuety.internal.admission.Capacity;
+import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.store.Claim;
 import io.queuety.support.ScratchDatabase;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Permit;
-import io.queuety.internal.admission.Capacity;
-import io.queuety.internal.admission.Round;
+import io.queuety.internal.claim.Round;
+import io.queuety.internal.limit.Capacity;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

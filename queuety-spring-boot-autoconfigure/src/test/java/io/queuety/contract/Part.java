@@ -86,7 +86,7 @@ abstract class Part {
     void cleanUp() {
         apps.forEach(App::close);
         database.jdbc()
-                .batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques")
+                .batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques", "windows")
                         .map(table -> "DELETE FROM queuety_" + table)
                         .toArray(String[]::new));
     }

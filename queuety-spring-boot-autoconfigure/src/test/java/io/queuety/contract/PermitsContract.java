@@ -8,8 +8,8 @@ import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.LimitStatus;
 import io.queuety.Permit;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Permits;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.limiter.Permits;
 import io.queuety.support.ScratchDatabase;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -73,7 +73,7 @@ abstract class PermitsContract extends Part {
         assertThat(app.limiter().tryAcquire("api", 4).granted()).isTrue();
 
         app.context().getBean(Permits.class).sweep(false);
-        assertThat(app.context().getBean(Engine.class).held().none()).isFalse();
+        assertThat(app.context().getBean(HeldClaims.class).none()).isFalse();
         assertThat(client.limiter().status("api"))
                 .extracting(LimitStatus::used, LimitStatus::running)
                 .containsExactly(4L, 1);

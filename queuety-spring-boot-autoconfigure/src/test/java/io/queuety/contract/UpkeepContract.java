@@ -6,7 +6,7 @@ import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
-import io.queuety.internal.maintenance.Maintenance;
+import io.queuety.internal.maintenance.Retention;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.List;
@@ -130,7 +130,7 @@ abstract class UpkeepContract extends Part {
 
     private static void retainAfter(App app, Duration time) {
         app.tester().advance(time);
-        app.context().getBean(Maintenance.Tasks.class).retention().runOnce(() -> true);
+        app.context().getBean(Retention.class).runOnce(() -> true);
     }
 
     private static List<String> loggedHandlers(App app) {

@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -13,6 +14,10 @@ record Columns<T>(List<T> rows) {
     interface Sparse<T, V> {
         @Nullable
         V of(T row);
+    }
+
+    static long[] array(Collection<Long> values) {
+        return values.stream().mapToLong(Long::longValue).toArray();
     }
 
     long[] longs(ToLongFunction<T> column) {

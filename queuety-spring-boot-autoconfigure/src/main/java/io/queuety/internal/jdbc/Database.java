@@ -7,17 +7,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
-import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Lends connections of the host's {@code DataSource} to Queuety's statements. */
+/** Runs Queuety's statements: each piece of work on a borrowed connection, or all on one that {@link #on} names. */
 public final class Database {
 
     /** Statements that share a connection. */
@@ -32,53 +29,74 @@ public final class Database {
         void on(Session session) throws SQLException;
     }
 
-    private static final Pattern TABLE = Pattern.compile("\\bqueuety_(jobs|logs|limits|keys|workers|uniques)\\b");
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
 
-    private final DataSource dataSource;
-    private final Dialect dialect;
-    private final @Nullable String schema;
-    private final Duration lease;
+    private final Connections connections;
+    private final SqlText text;
     private final Transactions transactions;
+    private final Duration lease;
+    /** Whether a statement by itself would not be READ COMMITTED. */
     private final boolean needsTransactions;
 
-    @SuppressWarnings("ThreadLocalUsage") // Two contexts in one JVM must not share a connection.
-    private final ThreadLocal<@Nullable Session> current = new ThreadLocal<>();
+    private final @Nullable Session only;
 
-    private volatile long clockAhead;
-
-    public Database(DataSource dataSource, @Nullable String schema, Duration lease) {
-        // Through that proxy, Queuety's own transactions would commit the caller's.
-        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy proxy
-                ? requireNonNull(proxy.getTargetDataSource())
-                : dataSource;
-        this.dialect = Dialect.of(this.dataSource);
-        this.schema = schema;
+    private Database(
+            Connections connections,
+            SqlText text,
+            Transactions transactions,
+            Duration lease,
+            boolean needsTransactions,
+            @Nullable Session only) {
+        this.connections = connections;
+        this.text = text;
+        this.transactions = transactions;
         this.lease = lease;
-        this.transactions = new Transactions(dialect, lease);
-        this.needsTransactions = !dialect.innoDb()
-                && borrow(session ->
-                        session.connection().getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED);
+        this.needsTransactions = needsTransactions;
+        this.only = only;
+    }
+
+    /** Finds out which database this is. */
+    public static Database open(DataSource given, @Nullable String schema, Duration lease) {
+        // Through that proxy, Queuety's own transactions would commit the caller's.
+        DataSource dataSource = given instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : given;
+        SqlText text = new SqlText(Dialect.of(dataSource), schema, new DatabaseClock());
+        Connections connections = new Connections(dataSource, text::expand);
+        try (Connections.Borrowed borrowed = connections.borrow(LEAST_PATIENCE)) {
+            boolean needsTransactions = !text.dialect().innoDb()
+                    && borrowed.session().connection().getTransactionIsolation()
+                            != Connection.TRANSACTION_READ_COMMITTED;
+            return new Database(
+                    connections, text, new Transactions(text.dialect(), lease), lease, needsTransactions, null);
+        } catch (SQLException e) {
+            throw translate(e);
+        }
     }
 
     public DataSource dataSource() {
-        return dataSource;
+        return connections.dataSource();
     }
 
     Dialect dialect() {
-        return dialect;
+        return text.dialect();
     }
 
     @Nullable
     String schema() {
-        return schema;
+        return text.schema();
     }
 
-    void shiftClock(long ahead) {
-        clockAhead = ahead;
+    DatabaseClock clock() {
+        return text.clock();
     }
 
-    /** Runs statements that each commit by themselves, unless this thread is in one of Queuety's transactions. */
+    /** Returns this database as one connection sees it, in the transaction that this may have open. */
+    Database on(Session session) {
+        return new Database(connections, text, transactions, lease, needsTransactions, session);
+    }
+
+    /** Runs statements that each commit by themselves, unless their connection has a transaction open. */
     <T> T call(Work<T> work) {
         return needsTransactions ? transaction(work) : borrow(work);
     }
@@ -90,10 +108,10 @@ public final class Database {
         });
     }
 
-    /** Runs one hot PostgreSQL statement as {@link #call} does, with its plan pinned to the indexes. */
+    /** Runs one hot statement as {@link #call} does. On PostgreSQL, its plan is pinned to the indexes. */
     <T> T pinned(Work<T> work) {
         return call(session -> {
-            if (session.connection().getAutoCommit()) {
+            if (dialect() == Dialect.POSTGRESQL && session.connection().getAutoCommit()) {
                 session.precedeWith(List.of(Transactions.PIN_PLANS));
             }
             return work.on(session);
@@ -108,17 +126,10 @@ public final class Database {
 
     /** Runs statements in the caller's transaction, or else as {@link #transaction} or, unless atomic, as {@link #call}. */
     <T> T joining(boolean atomic, Work<T> work) {
-        if (!callerHasTransaction()) {
-            return atomic ? transaction(work) : call(work);
+        if (only == null && callerHasTransaction()) {
+            return connections.onCallers(work);
         }
-        Connection connection = DataSourceUtils.getConnection(dataSource);
-        try {
-            return work.on(new Session(connection, this::expand));
-        } catch (SQLException e) {
-            throw translate(e);
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
-        }
+        return atomic ? transaction(work) : call(work);
     }
 
     /** Runs the last statements of the caller's transaction, whose locks must not outlast a silent connection. */
@@ -134,67 +145,25 @@ public final class Database {
 
     /** Returns whether this thread is in a Spring transaction on Queuety's {@code DataSource} that has yet to end. */
     public boolean callerHasTransaction() {
-        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit
-        // again.
-        if (!TransactionSynchronizationManager.isSynchronizationActive()
-                || !TransactionSynchronizationManager.isActualTransactionActive()
-                || !TransactionSynchronizationManager.hasResource(dataSource)) {
-            return false;
-        }
-        Connection connection = DataSourceUtils.getConnection(dataSource);
-        try {
-            // Another DataSource's transaction also binds a connection that is used in it.
-            return !connection.getAutoCommit();
-        } catch (SQLException e) {
-            throw translate(e);
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
-        }
+        return connections.callerHasTransaction();
     }
 
-    /** Binds a connection to this thread until the result is closed. It must answer well within a lease. */
-    Undo reserve() throws SQLException {
-        return bind(lease.dividedBy(3));
+    /** Takes a connection to keep. It must answer well within a lease. */
+    Connections.Borrowed reserve() throws SQLException {
+        return connections.borrow(lease.dividedBy(3));
     }
 
     private <T> T borrow(Work<T> work) {
-        try (Undo bound = current.get() == null ? bind(Collections.max(List.of(lease, LEAST_PATIENCE))) : () -> {}) {
-            return work.on(requireNonNull(current.get()));
+        try {
+            if (only != null) {
+                return work.on(only);
+            }
+            try (Connections.Borrowed borrowed = connections.borrow(Collections.max(List.of(lease, LEAST_PATIENCE)))) {
+                return work.on(borrowed.session());
+            }
         } catch (SQLException e) {
             throw translate(e);
         }
-    }
-
-    private Undo bind(Duration patience) throws SQLException {
-        Connection connection = dataSource.getConnection();
-        try {
-            boolean autoCommit = connection.getAutoCommit();
-            int timeout = connection.getNetworkTimeout();
-            // Without it, a connection that is silently dropped would hold its thread for hours.
-            connection.setNetworkTimeout(Runnable::run, (int) Math.min(Integer.MAX_VALUE, patience.toMillis()));
-            if (!autoCommit) {
-                connection.setAutoCommit(true);
-            }
-            current.set(new Session(connection, this::expand));
-            return () -> {
-                current.remove();
-                try (connection) {
-                    connection.setNetworkTimeout(Runnable::run, timeout);
-                    if (!autoCommit) {
-                        connection.setAutoCommit(false);
-                    }
-                }
-            };
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
-    }
-
-    private String expand(String sql) {
-        String own = dialect.withHints(sql);
-        String timed = own.contains("{now}") ? own.replace("{now}", dialect.now(clockAhead)) : own;
-        return schema == null ? timed : TABLE.matcher(timed).replaceAll(dialect.quoted(schema) + ".$0");
     }
 
     static DataAccessException translate(SQLException e) {

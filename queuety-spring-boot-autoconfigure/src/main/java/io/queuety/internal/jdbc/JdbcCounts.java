@@ -1,5 +1,7 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.limit.ClaimId;
+import io.queuety.internal.limit.RunningClaims;
 import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.Counts;
 import java.sql.ResultSet;
@@ -13,12 +15,24 @@ import org.jspecify.annotations.Nullable;
 class JdbcCounts implements Counts {
 
     private static final String RUNNING = """
-            SELECT -1, COUNT(*), SUM(COALESCE(reported_cost, cost)), handler, job_key, started_at, MIN(claimed_at)
-            FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
-            WHERE status = 'PROCESSING' AND handler IN (?) GROUP BY handler, job_key, started_at
+            SELECT -1, COUNT(*), SUM(cost), handler, job_key, started_at, MIN(claimed_at), listed, MIN(claims)
+            FROM (SELECT COALESCE(reported_cost, cost) AS cost, handler, job_key, started_at, claimed_at, claims,
+                         CASE WHEN claimed_at <= ? THEN id END AS listed
+                  FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
+                  WHERE status = 'PROCESSING' AND finished_at IS NULL AND claimed_at > ? AND handler IN (?)
+                  UNION ALL
+                  SELECT COALESCE(reported_cost, cost), handler, job_key, started_at, claimed_at, claims, id
+                  FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
+                  WHERE id IN (?) AND worker_id IS NOT NULL AND claimed_at <= ?) running
+            GROUP BY handler, job_key, started_at, listed
             """;
 
-    private static final String TOTAL = "UNION ALL SELECT %s, COUNT(*), SUM(cost), NULL, NULL, NULL, NULL %s\n";
+    static final String ROWS_OF = """
+            SELECT job_id, claim, under_way_at, finished_at, cost, outcome IN ('FAILED', 'DEFERRED') FROM queuety_logs
+            """;
+
+    private static final String TOTAL =
+            "UNION ALL SELECT %s, COUNT(*), SUM(cost), NULL, NULL, NULL, NULL, NULL, NULL %s\n";
 
     private static final String MOMENTS = "SELECT %1$s, COUNT(*), SUM(cost) %2$s GROUP BY %1$s ORDER BY %1$s LIMIT ?";
 
@@ -29,15 +43,20 @@ class JdbcCounts implements Counts {
     }
 
     @Override
-    public Reading read(Collection<String> handlers, List<Span> spans) {
+    public Reading read(RunningSearch running, List<Span> spans) {
         StringBuilder sql = new StringBuilder(RUNNING);
-        List<Object> args = new ArrayList<>(List.of(handlers));
+        List<Object> args = new ArrayList<>(List.of(
+                running.listedUntil(),
+                running.claimedAfter(),
+                running.handlers(),
+                running.olderJobs(),
+                running.claimedAfter()));
         for (int i = 0; i < spans.size(); i++) {
-            sql.append(TOTAL.formatted(i, rowsOf(spans.get(i), args)));
+            sql.append(TOTAL.formatted(i, clauses(spans.get(i), args)));
         }
         return reading(
                 spans.size(),
-                database.call(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
+                database.call(session -> session.query(sql.toString(), JdbcCounts::readingRow, args.toArray())));
     }
 
     @Override
@@ -51,7 +70,7 @@ class JdbcCounts implements Counts {
             List<List<Moment>> moments = new ArrayList<>();
             for (Span span : spans) {
                 List<Object> args = new ArrayList<>();
-                String sql = MOMENTS.formatted(instant(span), rowsOf(span, args));
+                String sql = MOMENTS.formatted(instant(span), clauses(span, args));
                 args.add(most);
                 moments.add(session.query(sql, JdbcCounts::moment, args.toArray()));
             }
@@ -59,24 +78,44 @@ class JdbcCounts implements Counts {
         });
     }
 
-    /** One row of a reading: a span's total, or else running claims. */
-    record Counted(int span, Total total, @Nullable Running running) {}
+    @Override
+    public List<LogRow> rowsOf(Collection<Long> jobs) {
+        return database.call(session -> session.query(ROWS_OF + "WHERE job_id IN (?)", JdbcCounts::logRow, jobs));
+    }
 
-    static Counted line(ResultSet row, int index) throws SQLException {
+    static LogRow logRow(ResultSet row, int index) throws SQLException {
+        return new LogRow(
+                new ClaimId(row.getLong(1), row.getInt(2)),
+                row.getLong(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getBoolean(6));
+    }
+
+    /** One row of a reading: a span's total, or else running claims. */
+    record ReadingRow(int span, Total total, @Nullable RunningClaims running) {}
+
+    static ReadingRow readingRow(ResultSet row, int index) throws SQLException {
         Total total = Rows.total(row, 2);
         int span = row.getInt(1);
-        return new Counted(
+        return new ReadingRow(
                 span,
                 total,
                 span >= 0
                         ? null
-                        : new Running(row.getString(4), row.getString(5), Rows.orNever(row, 6), row.getLong(7), total));
+                        : new RunningClaims(
+                                row.getString(4),
+                                row.getString(5),
+                                Rows.orNever(row, 6),
+                                row.getLong(7),
+                                total,
+                                row.getLong(8) == 0 ? null : new ClaimId(row.getLong(8), row.getInt(9))));
     }
 
-    static Reading reading(int spans, List<Counted> rows) {
-        List<Running> running = new ArrayList<>();
+    static Reading reading(int spans, List<ReadingRow> rows) {
+        List<RunningClaims> running = new ArrayList<>();
         List<Total> totals = new ArrayList<>(Collections.nCopies(spans, Total.ZERO));
-        for (Counted row : rows) {
+        for (ReadingRow row : rows) {
             if (row.running() != null) {
                 running.add(row.running());
             } else {
@@ -99,7 +138,7 @@ class JdbcCounts implements Counts {
     }
 
     /** Returns the clauses that select a span's rows, and adds their arguments. */
-    private static String rowsOf(Span span, List<Object> args) {
+    private static String clauses(Span span, List<Object> args) {
         Long keyHash = keyHash(span);
         Collections.addAll(
                 args,

@@ -23,17 +23,18 @@ class JdbcDispatches implements Dispatches {
     private static final int CHARS_A_STATEMENT = 1 << 20;
 
     private final Database database;
-    private final Uniques uniques;
 
     JdbcDispatches(Database database) {
         this.database = database;
-        this.uniques = new Uniques(database.dialect());
     }
 
     @Override
     public List<Stored> store(List<NewJob> jobs) {
         if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
-            return database.joining(true, session -> uniques.store(session, jobs, fresh -> insertAll(session, fresh)));
+            return database.joining(
+                    true,
+                    session -> new UniqueDispatch(database.dialect())
+                            .store(session, jobs, fresh -> insertAll(session, fresh)));
         }
         return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
                 .map(id -> new Stored(id, true))
@@ -54,11 +55,6 @@ class JdbcDispatches implements Dispatches {
             insertAll(session, jobs);
             return true;
         });
-    }
-
-    @Override
-    public void releaseUnique(long id) {
-        database.transaction(session -> Uniques.release(session, List.of(id)));
     }
 
     private List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {

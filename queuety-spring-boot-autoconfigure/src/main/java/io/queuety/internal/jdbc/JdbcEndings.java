@@ -5,8 +5,9 @@ import io.queuety.Outcome;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
-import io.queuety.internal.store.Ending.Ran;
+import io.queuety.internal.store.Ending.AttemptUse;
 import io.queuety.internal.store.Endings;
+import io.queuety.internal.store.RunRecord;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,14 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 
 class JdbcEndings implements Endings {
 
     private static final String LOCK_CLAIMED = """
-            SELECT id, claims, started_at FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            WHERE id IN (?) AND worker_id IS NOT NULL FOR UPDATE
+            SELECT id, claims, worker_id, started_at FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) FOR UPDATE
             """;
 
     private static final String COMPLETE = """
@@ -30,10 +30,10 @@ class JdbcEndings implements Endings {
             """;
 
     private static final String END = """
-            UPDATE queuety_jobs
-            SET status = ?, worker_id = NULL, attempts = attempts - ?, deferrals = deferrals + ?, run_at = ?,
-                finished_at = ?, error = COALESCE(?, error)
-            WHERE id = ?
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            SET status = ?, worker_id = NULL, attempts = attempts - ?, crashes = crashes + ?, deferrals = deferrals + ?,
+                run_at = COALESCE(?, run_at), finished_at = ?, error = COALESCE(?, error)
+            WHERE id IN (?)
             """;
 
     static final String LOG = """
@@ -64,7 +64,13 @@ class JdbcEndings implements Endings {
             WHERE id IN (?) AND worker_id IS NOT NULL FOR UPDATE SKIP LOCKED
             """;
 
-    private record Token(long id, int claim) {}
+    /** Names the statuses that it leaves out, since the others would tempt the planner to scan their indexes. */
+    private static final String LOCK_WAITING = "SELECT " + Rows.CLAIM_WITHOUT_PAYLOAD + """
+            FROM queuety_jobs j /*! FORCE INDEX (PRIMARY) */
+            WHERE id IN (?) AND status NOT IN ('PROCESSING', 'COMPLETED', 'CANCELLED') FOR UPDATE SKIP LOCKED
+            """;
+
+    private record Holder(long id, int token, long lease) {}
 
     final Database database;
 
@@ -108,21 +114,25 @@ class JdbcEndings implements Endings {
     }
 
     @Override
-    public int endOrphans(Function<Claim, Ending> verdict) {
-        List<Long> ids = database.call(session -> session.longs(ORPHANS));
-        return ids.isEmpty()
-                ? 0
-                : database.transaction(session -> {
-                    List<Claim> claims = session.query(LOCK_ORPHANS, Rows::claim, ids);
-                    // Read again after the locks: another process may have rescued a job, and a live worker claimed it.
-                    Set<Long> live = Set.copyOf(session.longs("SELECT id FROM queuety_workers"));
-                    return end(
-                            session,
-                            claims.stream()
-                                    .filter(claim -> !live.contains(claim.lease()))
-                                    .map(verdict)
-                                    .toList());
-                });
+    public List<Long> orphans() {
+        return database.call(session -> session.longs(ORPHANS));
+    }
+
+    @Override
+    public List<Claim> lockOrphans(List<Long> ids) {
+        return database.transaction(session -> {
+            List<Claim> claims = session.query(LOCK_ORPHANS, Rows::claim, ids);
+            // Read after the locks: another process may have rescued a job, and a live worker claimed it.
+            Set<Long> live = Set.copyOf(session.longs("SELECT id FROM queuety_workers"));
+            return claims.stream()
+                    .filter(claim -> !live.contains(claim.lease()))
+                    .toList();
+        });
+    }
+
+    @Override
+    public List<Claim> lockWaiting(List<Long> ids) {
+        return database.transaction(session -> session.query(LOCK_WAITING, Rows::claim, ids));
     }
 
     /** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
@@ -131,65 +141,84 @@ class JdbcEndings implements Endings {
     }
 
     private static int end(Session session, List<Ending> endings) throws SQLException {
-        Map<Token, Long> startsOfHeld = new HashMap<>();
+        Map<Holder, Long> reportedStarts = new HashMap<>();
         session.query(
                         LOCK_CLAIMED,
-                        (row, index) -> Map.entry(new Token(row.getLong(1), row.getInt(2)), Rows.orNever(row, 3)),
+                        (row, index) -> Map.entry(
+                                new Holder(row.getLong(1), row.getInt(2), row.getLong(3)), Rows.orNever(row, 4)),
                         endings.stream().map(ending -> ending.claim().id()).toList())
-                .forEach(row -> startsOfHeld.put(row.getKey(), row.getValue()));
+                .forEach(row -> reportedStarts.put(row.getKey(), row.getValue()));
         // In this order, so that the time in between makes a run look later, never earlier.
         long nanos = System.nanoTime();
         long now = session.now();
-        List<Long> completed = new ArrayList<>();
+        List<Ending> held = new ArrayList<>();
         List<List<?>> log = new ArrayList<>();
-        int ended = 0;
         for (Ending ending : endings) {
             Claim claim = ending.claim();
-            Long reportedStart = startsOfHeld.remove(new Token(claim.id(), claim.token()));
-            if (reportedStart == null) {
-                continue;
+            Long reportedStart = reportedStarts.remove(new Holder(claim.id(), claim.token(), claim.lease()));
+            if (reportedStart != null) {
+                held.add(ending);
+                if (ending.run() != null) {
+                    log.add(logRow(
+                            ending,
+                            ending.run(),
+                            reportedStart,
+                            instant -> Math.max(claim.claimedAt(), now - age(instant, nanos))));
+                }
             }
-            ended++;
-            if (ending.status() == JobStatus.COMPLETED) {
-                completed.add(claim.id());
-            } else {
-                update(session, ending, now);
-            }
-            Ran run = ending.run();
-            if (run != null) {
-                LongUnaryOperator dated = instant -> Math.max(claim.claimedAt(), now - age(instant, nanos));
-                log.add(Arrays.asList(
-                        claim.id(),
-                        claim.token(),
-                        claim.attempt(),
-                        claim.handler(),
-                        claim.key(),
-                        Hashes.key(claim.handler(), claim.key()),
-                        run.outcome().name(),
-                        run.cost(),
-                        run.error(),
-                        dated.applyAsLong(run.started()),
-                        reportedStart != Micros.NEVER ? reportedStart : dated.applyAsLong(run.underWay()),
-                        dated.applyAsLong(run.finished())));
-            }
+        }
+        update(session, held, now);
+        session.insert(LOG + "VALUES ", log);
+        return held.size();
+    }
+
+    /** Jobs that end alike share a statement. */
+    private static void update(Session session, List<Ending> endings, long now) throws SQLException {
+        List<Long> completed = new ArrayList<>();
+        Map<List<?>, List<Long>> others = new HashMap<>();
+        for (Ending ending : endings) {
+            (ending.status() == JobStatus.COMPLETED
+                            ? completed
+                            : others.computeIfAbsent(changes(ending, now), alike -> new ArrayList<>()))
+                    .add(ending.claim().id());
         }
         if (!completed.isEmpty()) {
             session.update(COMPLETE, now, completed);
         }
-        session.insert(LOG + "VALUES ", log);
-        return ended;
+        for (Map.Entry<List<?>, List<Long>> alike : others.entrySet()) {
+            session.update(
+                    END,
+                    Stream.concat(alike.getKey().stream(), Stream.of(alike.getValue()))
+                            .toArray());
+        }
     }
 
-    private static void update(Session session, Ending ending, long now) throws SQLException {
-        Ran run = ending.run();
-        session.update(
-                END,
+    /** Returns the values that {@link #END} sets. */
+    private static List<?> changes(Ending ending, long now) {
+        return Arrays.asList(
                 ending.status().name(),
-                ending.usesAttempt() ? 0 : 1,
-                run != null && run.outcome() == Outcome.DEFERRED ? 1 : 0,
-                ending.delay() == Ending.KEEP_DUE ? ending.claim().runAt() : now + ending.delay(),
+                ending.attempt() == AttemptUse.GIVEN_BACK ? 1 : 0,
+                ending.attempt() == AttemptUse.CRASHED ? 1 : 0,
+                ending.run() != null && ending.run().outcome() == Outcome.DEFERRED ? 1 : 0,
+                ending.delay() == Ending.KEEP_DUE ? null : now + ending.delay(),
                 ending.status() == JobStatus.PENDING ? null : now,
-                run == null ? null : run.error(),
-                ending.claim().id());
+                ending.error());
+    }
+
+    private static List<?> logRow(Ending ending, RunRecord run, long reportedStart, LongUnaryOperator dated) {
+        Claim claim = ending.claim();
+        return Arrays.asList(
+                claim.id(),
+                claim.token(),
+                claim.attempt(),
+                claim.handler(),
+                claim.key(),
+                Hashes.key(claim.handler(), claim.key()),
+                run.outcome().name(),
+                run.cost(),
+                ending.error(),
+                dated.applyAsLong(run.started()),
+                reportedStart != Micros.NEVER ? reportedStart : dated.applyAsLong(run.underWay()),
+                dated.applyAsLong(run.finished()));
     }
 }

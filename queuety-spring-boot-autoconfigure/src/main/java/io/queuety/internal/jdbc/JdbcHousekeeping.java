@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.Housekeeping;
 import java.util.List;
+import java.util.Set;
 
 final class JdbcHousekeeping implements Housekeeping {
 
@@ -47,8 +48,11 @@ final class JdbcHousekeeping implements Housekeeping {
                 ? 0
                 : database.transaction(session -> {
                     List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finishedBefore);
-                    Uniques.release(session, ids);
-                    return session.update(DELETE_JOBS, ids);
+                    // One that an open dispatch has found as its duplicate stays until the next time.
+                    Set<Long> held = new JdbcUniqueIds(database.on(session)).release(ids);
+                    return session.update(
+                            DELETE_JOBS,
+                            ids.stream().filter(id -> !held.contains(id)).toList());
                 });
     }
 
@@ -74,7 +78,8 @@ final class JdbcHousekeeping implements Housekeeping {
     @Override
     public void clear() {
         database.joining(true, session -> {
-            for (String table : List.of("queuety_jobs", "queuety_logs", "queuety_keys", "queuety_uniques")) {
+            for (String table :
+                    List.of("queuety_jobs", "queuety_logs", "queuety_keys", "queuety_uniques", "queuety_windows")) {
                 session.update("DELETE FROM " + table);
             }
             return session.update(CLEAR_LIMITS);
@@ -83,6 +88,6 @@ final class JdbcHousekeeping implements Housekeeping {
 
     @Override
     public void shiftClock(long ahead) {
-        database.shiftClock(ahead);
+        database.clock().moveAhead(ahead);
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 final class JdbcJobTable implements JobTable {
@@ -39,16 +40,8 @@ final class JdbcJobTable implements JobTable {
 
     private static final String RETRY = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PENDING', attempts = 0, deferrals = 0, run_at = {now}, finished_at = NULL, error = NULL WHERE id IN (?)
+            SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, run_at = {now}, finished_at = NULL, error = NULL WHERE id IN (?)
             """;
-
-    private static final String CANCEL = """
-            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET status = 'CANCELLED', finished_at = {now} WHERE id IN (?)
-            """;
-
-    private interface Change {
-        void apply(Session session, List<Long> ids) throws SQLException;
-    }
 
     private final Database database;
 
@@ -56,15 +49,10 @@ final class JdbcJobTable implements JobTable {
         this.database = database;
     }
 
-    static int releaseWaitingUniques(Session session, List<Long> ids) throws SQLException {
-        List<Long> unique = session.longs("SELECT id FROM queuety_jobs WHERE id IN (?) AND is_unique", ids);
-        return unique.isEmpty() ? 0 : Uniques.release(session, unique);
-    }
-
     @Override
     public List<Job> search(JobQuery query, long offset, int most) {
         return database.joining(false, session -> {
-            JobFilter filter = JobFilter.of(query, session);
+            JobCondition filter = JobCondition.of(query, session);
             List<Job> jobs = session.query(
                     SEARCH.formatted(filter.sql(), most, offset),
                     JdbcJobTable::job,
@@ -72,7 +60,7 @@ final class JdbcJobTable implements JobTable {
             if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) {
                 return jobs;
             }
-            Map<String, String> queues = JobFilter.handlersQueues(session);
+            Map<String, String> queues = JobCondition.handlersQueues(session);
             return jobs.stream()
                     .map(job -> job.queue().isEmpty()
                             ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE))
@@ -84,7 +72,7 @@ final class JdbcJobTable implements JobTable {
     @Override
     public long count(JobQuery query) {
         return database.joining(false, session -> {
-            JobFilter filter = JobFilter.of(query, session);
+            JobCondition filter = JobCondition.of(query, session);
             return session.longs(
                             "SELECT COUNT(*) FROM queuety_jobs WHERE " + filter.sql(),
                             filter.args().toArray())
@@ -128,23 +116,30 @@ final class JdbcJobTable implements JobTable {
 
     @Override
     public long retry(JobQuery query, Set<JobStatus> from) {
-        return inBatches(query, from, (session, ids) -> session.update(RETRY, ids));
-    }
-
-    @Override
-    public long cancel(JobQuery query) {
-        return inBatches(query, Set.of(JobStatus.PENDING, JobStatus.FAILED), (session, ids) -> {
-            session.update(CANCEL, ids);
-            releaseWaitingUniques(session, ids);
-        });
+        return inBatches(
+                query,
+                from,
+                found -> database.transaction(session -> {
+                    List<Long> ids = session
+                            .query(
+                                    LOCK_BATCH,
+                                    (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))),
+                                    found)
+                            .stream()
+                            .filter(row -> from.contains(row.getValue()))
+                            .map(Map.Entry::getKey)
+                            .toList();
+                    return session.update(RETRY, ids);
+                }));
     }
 
     /** Goes up by id, so that a retried job which fails again at once is not met twice. */
-    private long inBatches(JobQuery query, Set<JobStatus> from, Change change) {
+    @Override
+    public long inBatches(JobQuery query, Set<JobStatus> from, ToIntFunction<List<Long>> change) {
         String statuses = from.stream()
                 .map(status -> "'" + status.name() + "'")
                 .collect(Collectors.joining(", ", "status IN (", ")"));
-        JobFilter matching = database.call(session -> JobFilter.of(query, session)
+        JobCondition matching = database.call(session -> JobCondition.of(query, session)
                 .with(statuses)
                 .with(
                         "id <= ?",
@@ -153,28 +148,13 @@ final class JdbcJobTable implements JobTable {
         for (List<Long> batch = batchAfter(matching, 0);
                 !batch.isEmpty();
                 batch = batchAfter(matching, batch.get(batch.size() - 1))) {
-            List<Long> found = batch;
-            changed += database.transaction(session -> {
-                List<Long> ids = session
-                        .query(
-                                LOCK_BATCH,
-                                (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))),
-                                found)
-                        .stream()
-                        .filter(row -> from.contains(row.getValue()))
-                        .map(Map.Entry::getKey)
-                        .toList();
-                if (!ids.isEmpty()) {
-                    change.apply(session, ids);
-                }
-                return ids.size();
-            });
+            changed += change.applyAsInt(batch);
         }
         return changed;
     }
 
-    private List<Long> batchAfter(JobFilter matching, long id) {
-        JobFilter rest = matching.with("id > ?", id);
+    private List<Long> batchAfter(JobCondition matching, long id) {
+        JobCondition rest = matching.with("id > ?", id);
         return database.call(session ->
                 session.longs(NEXT_BATCH.formatted(rest.sql()), rest.args().toArray()));
     }

@@ -1,18 +1,23 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.Limit;
-import io.queuety.internal.limit.Gauge;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Pace;
+import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits;
+import io.queuety.internal.store.LockedLimits;
 import io.queuety.internal.store.Stamp;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-final class JdbcLimits implements Limits {
+class JdbcLimits implements Limits {
 
     private static final String STAMP = "SELECT {now}, COALESCE(SUM(revision), 0) FROM queuety_limits";
 
@@ -22,7 +27,7 @@ final class JdbcLimits implements Limits {
             FROM queuety_limits
             """;
 
-    private static final String KEYS = """
+    static final String KEYS = """
             SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount FROM queuety_keys
             """;
 
@@ -54,25 +59,31 @@ final class JdbcLimits implements Limits {
             SELECT MAX(CASE WHEN plan_max > 0 THEN 9223372036854775807 ELSE paused_until END) FROM queuety_keys WHERE name = ?
             """;
 
-    private final Database database;
+    private static final String LOCK = """
+            SELECT name, turn FROM queuety_limits /*! FORCE INDEX (PRIMARY) */ WHERE name IN (?) ORDER BY name FOR UPDATE
+            """;
+
+    private static final String SAVE_TURN = "UPDATE queuety_limits SET turn = ? WHERE name = ?";
+
+    private static final String SAVE_PACE =
+            "UPDATE queuety_keys SET paced_at = ?, paced_amount = ? WHERE name = ? AND job_key = ?";
+
+    final Database database;
 
     JdbcLimits(Database database) {
         this.database = database;
     }
 
-    static Stamp stamp(Session session) throws SQLException {
-        return session.query(STAMP, (row, index) -> new Stamp(row.getLong(1), row.getLong(2)))
-                .get(0);
-    }
-
-    static void ensureKey(Database database, Session session, String name, String key) throws SQLException {
-        session.insertUnlessPresent(
-                database.dialect(), "INSERT INTO queuety_keys (name, job_key) VALUES (?, ?)", "name", name, key);
-    }
-
     @Override
     public Stamp stamp() {
-        return database.call(JdbcLimits::stamp);
+        return database.call(session -> {
+            long asked = System.nanoTime();
+            return session.query(
+                            STAMP,
+                            (row, index) ->
+                                    database.clock().stamp(row.getLong(1), row.getLong(2), asked, System.nanoTime()))
+                    .get(0);
+        });
     }
 
     @Override
@@ -97,13 +108,6 @@ final class JdbcLimits implements Limits {
 
     @Override
     public List<KeyRow> keys(Collection<String> names, Collection<String> keys) {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            return database.pinned(session -> session.query(
-                    KEYS + "WHERE name = ANY (?::text[]) AND job_key = ANY (?::text[])",
-                    JdbcLimits::keyRow,
-                    names.toArray(String[]::new),
-                    keys.toArray(String[]::new)));
-        }
         return database.call(session ->
                 session.query(KEYS + "WHERE name IN (?) AND job_key IN (?)", JdbcLimits::keyRow, names, keys));
     }
@@ -135,7 +139,7 @@ final class JdbcLimits implements Limits {
                 session.update(REGISTER_KEY, 0, 0, name, key);
                 reviewKeys(session, name);
             } else {
-                ensureKey(database, session, name, key);
+                ensureKey(session, name, key);
                 session.update(REGISTER_KEY, numbers.max(), Rows.window(numbers), name, key);
                 session.update(NOTE_KEY, Micros.NEVER, Rows.window(numbers), name);
             }
@@ -149,7 +153,7 @@ final class JdbcLimits implements Limits {
             if (key == null) {
                 session.update(PAUSE, until, name);
             } else {
-                ensureKey(database, session, name, key);
+                ensureKey(session, name, key);
                 session.update(PAUSE_KEY, until, name, key);
                 session.update(NOTE_KEY, until, 0L, name);
             }
@@ -166,6 +170,48 @@ final class JdbcLimits implements Limits {
                 reviewKeys(session, name);
             }
         });
+    }
+
+    @Override
+    public void saveTurns(Map<String, Long> turns) {
+        turns.forEach((handler, turn) -> database.call(session -> session.update(SAVE_TURN, turn, handler)));
+    }
+
+    @Override
+    public void savePaces(List<QuotaUsage> paced) {
+        for (QuotaUsage usage : paced) {
+            String name = usage.quota().name();
+            database.run(session -> {
+                ensureKey(session, name, paceKey(usage));
+                session.update(SAVE_PACE, usage.pace().at(), usage.pace().amount(), name, paceKey(usage));
+            });
+        }
+    }
+
+    /** Takes the clause that says what to do about a lock that is taken. */
+    LockedLimits lock(Collection<String> names, String ifTaken) {
+        Map<String, Long> turns = new HashMap<>();
+        database.call(session -> lockRows(session, names, ifTaken))
+                .forEach(row -> turns.put(row.getKey(), row.getValue()));
+        return new LockedLimits(turns, stamp());
+    }
+
+    List<Map.Entry<String, Long>> lockRows(Session session, Collection<String> names, String ifTaken)
+            throws SQLException {
+        return session.query(LOCK + ifTaken, JdbcLimits::turn, names);
+    }
+
+    static Map.Entry<String, Long> turn(ResultSet row, int index) throws SQLException {
+        return Map.entry(row.getString(1), row.getLong(2));
+    }
+
+    static String paceKey(QuotaUsage usage) {
+        return Objects.requireNonNullElse(usage.quota().key(), "");
+    }
+
+    private void ensureKey(Session session, String name, String key) throws SQLException {
+        session.insertUnlessPresent(
+                database.dialect(), "INSERT INTO queuety_keys (name, job_key) VALUES (?, ?)", "name", name, key);
     }
 
     private void change(String name, Database.Action change) {
@@ -198,12 +244,12 @@ final class JdbcLimits implements Limits {
         return handler == null || handler.cron() == null ? "" : handler.cron() + handler.zone();
     }
 
-    private static KeyRow keyRow(ResultSet row, int index) throws SQLException {
+    static KeyRow keyRow(ResultSet row, int index) throws SQLException {
         return new KeyRow(
                 row.getString(1),
                 row.getString(2),
                 Rows.limit(row.getLong(3), row.getLong(4)),
                 row.getLong(5),
-                new Gauge.Pace(row.getLong(6), row.getLong(7)));
+                new Pace(row.getLong(6), row.getLong(7)));
     }
 }

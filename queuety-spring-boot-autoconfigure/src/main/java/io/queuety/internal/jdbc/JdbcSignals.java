@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.Signals;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,13 +34,15 @@ final class JdbcSignals implements Signals {
     @Override
     public Reserved reserve(boolean listen) {
         try {
-            Reservation reservation = new Reservation(database.reserve());
+            Reservation reservation = new Reservation(database, database.reserve());
             try {
                 if (listen
                         && supported()
                         && ClassUtils.isPresent(
                                 "org.postgresql.PGConnection", getClass().getClassLoader())) {
-                    reservation.listener = database.call(session -> PostgresListener.on(session, sender))
+                    reservation.listener = reservation
+                            .database()
+                            .call(session -> PostgresListener.on(session, sender))
                             .orElse(null);
                 }
                 return reservation;
@@ -56,11 +59,22 @@ final class JdbcSignals implements Signals {
 
         private static final Logger log = LoggerFactory.getLogger(JdbcSignals.class);
 
-        private final Undo connection;
+        private final Database pooled;
+        private final Connections.Borrowed connection;
         private @Nullable PostgresListener listener;
 
-        Reservation(Undo connection) {
+        Reservation(Database pooled, Connections.Borrowed connection) {
+            this.pooled = pooled;
             this.connection = connection;
+        }
+
+        Database database() {
+            return pooled.on(connection.session());
+        }
+
+        @Override
+        public Leases leases() {
+            return new JdbcLeases(database());
         }
 
         @Override

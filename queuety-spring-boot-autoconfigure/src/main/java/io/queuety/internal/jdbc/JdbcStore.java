@@ -1,28 +1,27 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Signals;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.store.Transaction;
+import java.util.function.Function;
 
-/** Puts the store together for one database. */
-public final class JdbcStore {
+/** The store on a JDBC database. */
+public final class JdbcStore extends JdbcTables implements Store {
 
-    private JdbcStore() {}
+    private final Signals signals;
 
-    public static Store on(Database database) {
-        boolean postgres = database.dialect() == Dialect.POSTGRESQL;
-        return new Store(
-                switch (database.dialect()) {
-                    case POSTGRESQL -> new PostgresDispatches(database);
-                    case MYSQL, MARIADB -> new InnoDbDispatches(database);
-                    case H2 -> new JdbcDispatches(database);
-                },
-                postgres ? new PostgresBacklog(database) : new JdbcBacklog(database),
-                postgres ? new PostgresClaims(database) : new JdbcClaims(database),
-                postgres ? new PostgresCounts(database) : new JdbcCounts(database),
-                postgres ? new PostgresEndings(database) : new JdbcEndings(database),
-                new JdbcLimits(database),
-                new JdbcLeases(database),
-                new JdbcSignals(database),
-                new JdbcJobTable(database),
-                new JdbcHousekeeping(database));
+    public JdbcStore(Database database) {
+        super(database);
+        this.signals = new JdbcSignals(database);
+    }
+
+    @Override
+    public <T> T inTransaction(Function<Transaction, T> work) {
+        return database.transaction(session -> work.apply(new JdbcTransaction(database.on(session))));
+    }
+
+    @Override
+    public Signals signals() {
+        return signals;
     }
 }

@@ -29,7 +29,8 @@ public final class Migrator {
             "SELECT name, revision, declaration, declared_by, registered_max, registered_window, paused_until, keys_until, longest_window, turn, cron_tick FROM queuety_limits",
             "SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount FROM queuety_keys",
             "SELECT id, started_at, expires_at, description FROM queuety_workers",
-            "SELECT fingerprint, job_id FROM queuety_uniques");
+            "SELECT fingerprint, job_id FROM queuety_uniques",
+            "SELECT name, window_length, needed_until FROM queuety_windows");
 
     private final Database database;
 

@@ -1,5 +1,10 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Counts.LogRow;
+import io.queuety.internal.store.Counts.Moment;
+import io.queuety.internal.store.Counts.Reading;
+import io.queuety.internal.store.Counts.RunningSearch;
+import io.queuety.internal.store.Counts.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -21,14 +26,19 @@ final class PostgresCounts extends JdbcCounts {
               AND (span.failures OR outcome NOT IN ('FAILED', 'DEFERRED'))""";
 
     private static final String RUNNING = """
-            SELECT -1, COUNT(*), SUM(COALESCE(reported_cost, cost)), handler, job_key, started_at, MIN(claimed_at)
-            FROM queuety_jobs WHERE status = 'PROCESSING' AND handler = ANY (?::text[])
-            GROUP BY handler, job_key, started_at
+            SELECT -1, COUNT(*), SUM(cost), handler, job_key, started_at, MIN(claimed_at), listed, MIN(claims)
+            FROM (SELECT COALESCE(reported_cost, cost) AS cost, handler, job_key, started_at, claimed_at, claims,
+                         CASE WHEN claimed_at <= ? THEN id END AS listed
+                  FROM queuety_jobs WHERE status = 'PROCESSING' AND claimed_at > ? AND handler = ANY (?::text[])
+                  UNION ALL
+                  SELECT COALESCE(reported_cost, cost), handler, job_key, started_at, claimed_at, claims, id
+                  FROM queuety_jobs WHERE id = ANY (?::bigint[]) AND worker_id IS NOT NULL AND claimed_at <= ?) running
+            GROUP BY handler, job_key, started_at, listed
             """;
 
     /** The order names the index. Without it, a plan made for an empty log may take the one by the other instant. */
     private static final String TOTALS = """
-            UNION ALL SELECT span.number, total.*, NULL, NULL, NULL, NULL
+            UNION ALL SELECT span.number, total.*, NULL, NULL, NULL, NULL, NULL, NULL
             FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) FROM (SELECT cost %s ORDER BY %s) run) total
             WHERE total.runs > 0
             """;
@@ -57,17 +67,21 @@ final class PostgresCounts extends JdbcCounts {
     }
 
     @Override
-    public Reading read(Collection<String> handlers, List<Span> spans) {
+    public Reading read(RunningSearch running, List<Span> spans) {
         StringBuilder sql = new StringBuilder(RUNNING);
-        List<Object> args = new ArrayList<>();
-        args.add(handlers.toArray(String[]::new));
+        List<Object> args = new ArrayList<>(List.of(
+                running.listedUntil(),
+                running.claimedAfter(),
+                running.handlers().toArray(String[]::new),
+                Columns.array(running.olderJobs()),
+                running.claimedAfter()));
         byIndex(spans).forEach((index, numbers) -> {
             sql.append(TOTALS.formatted(SPANS, index.rows(), index.instant()));
             args.addAll(arrays(spans, numbers));
         });
         return reading(
                 spans.size(),
-                database.pinned(session -> session.query(sql.toString(), JdbcCounts::line, args.toArray())));
+                database.pinned(session -> session.query(sql.toString(), JdbcCounts::readingRow, args.toArray())));
     }
 
     @Override
@@ -87,6 +101,12 @@ final class PostgresCounts extends JdbcCounts {
                     args.toArray())));
         });
         return Rows.byInput(spans.size(), rows);
+    }
+
+    @Override
+    public List<LogRow> rowsOf(Collection<Long> jobs) {
+        return database.pinned(session ->
+                session.query(ROWS_OF + "WHERE job_id = ANY (?::bigint[])", JdbcCounts::logRow, Columns.array(jobs)));
     }
 
     private static Map<Index, List<Integer>> byIndex(List<Span> spans) {

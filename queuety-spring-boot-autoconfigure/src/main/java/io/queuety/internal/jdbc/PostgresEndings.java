@@ -1,7 +1,8 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.Ending;
-import io.queuety.internal.store.Ending.Ran;
+import io.queuety.internal.store.Ending.AttemptUse;
+import io.queuety.internal.store.RunRecord;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,16 +13,17 @@ final class PostgresEndings extends JdbcEndings {
     private static final String END_AND_LOG = """
             WITH ended AS (
                 UPDATE queuety_jobs j
-                SET status = e.status, worker_id = NULL, attempts = j.attempts - e.refund,
+                SET status = e.status, worker_id = NULL, attempts = j.attempts - e.refund, crashes = j.crashes + e.crash,
                     deferrals = j.deferrals + CASE WHEN e.outcome = 'DEFERRED' THEN 1 ELSE 0 END,
                     run_at = CASE WHEN e.delay < 0 THEN j.run_at ELSE now + e.delay END,
                     finished_at = CASE WHEN e.status <> 'PENDING' THEN now END,
-                    error = CASE WHEN e.outcome IS NULL THEN j.error ELSE e.error END
+                    error = CASE WHEN e.status <> 'COMPLETED' THEN COALESCE(e.error, j.error) END
                 FROM {now} AS clock (now),
-                     unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::bigint[], ?::bigint[],
-                            ?::text[], ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
-                     AS e (id, claim, status, refund, delay, key_hash, outcome, cost, error, started, under_way, finished)
-                WHERE j.id = e.id AND j.claims = e.claim AND j.worker_id IS NOT NULL
+                     unnest(?::bigint[], ?::int[], ?::bigint[], ?::text[], ?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::text[],
+                            ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
+                         AS e (id, claim, lease, status, refund, crash, delay, key_hash, outcome,
+                               cost, error, started, under_way, finished)
+                WHERE j.id = e.id AND j.claims = e.claim AND COALESCE(j.worker_id, 0) = e.lease
                 RETURNING j.id, j.claims, j.attempts + e.refund, j.handler, j.job_key, e.key_hash, e.outcome, e.cost, e.error,
                           GREATEST(j.claimed_at, now - e.started),
                           COALESCE(j.started_at, GREATEST(j.claimed_at, now - e.under_way)),
@@ -39,16 +41,17 @@ final class PostgresEndings extends JdbcEndings {
             List<Object> args = new ArrayList<>(List.of(
                     of.longs(ending -> ending.claim().id()),
                     of.ints(ending -> ending.claim().token()),
+                    of.longs(ending -> ending.claim().lease()),
                     of.texts(ending -> ending.status().name()),
-                    of.ints(ending -> ending.usesAttempt() ? 0 : 1),
+                    of.ints(ending -> ending.attempt() == AttemptUse.GIVEN_BACK ? 1 : 0),
+                    of.ints(ending -> ending.attempt() == AttemptUse.CRASHED ? 1 : 0),
                     of.longs(Ending::delay),
                     of.optionalLongs(ending ->
                             Hashes.key(ending.claim().handler(), ending.claim().key())),
                     of.texts(ending ->
                             ending.run() == null ? null : ending.run().outcome().name()),
-                    of.longs(ofRun(Ran::cost)),
-                    of.texts(
-                            ending -> ending.run() == null ? null : ending.run().error())));
+                    of.longs(ofRun(RunRecord::cost)),
+                    of.texts(Ending::error)));
             // Last, since the time from here to the server makes each run look that much later.
             long now = System.nanoTime();
             Collections.addAll(
@@ -60,7 +63,7 @@ final class PostgresEndings extends JdbcEndings {
         });
     }
 
-    private static ToLongFunction<Ending> ofRun(ToLongFunction<Ran> column) {
+    private static ToLongFunction<Ending> ofRun(ToLongFunction<RunRecord> column) {
         return ending -> ending.run() == null ? 0 : column.applyAsLong(ending.run());
     }
 }

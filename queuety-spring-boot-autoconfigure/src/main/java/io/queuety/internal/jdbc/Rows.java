@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** Reads the columns that several statements share. */
 final class Rows {
 
-    /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
-    static final String CLAIM = """
-            j.id, j.claims, j.worker_id, j.lane, j.handler, j.queue, j.priority, j.job_key,
-            COALESCE(j.reported_cost, j.cost), j.attempts, j.max_attempts, j.deferrals, j.run_at, j.claimed_at,
-            j.prefetched, j.permit, j.is_unique, j.trace, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END
+    private static final String CLAIM_HEAD = """
+            j.id, j.claims, j.worker_id, j.lane, j.handler, j.queue, j.priority, j.job_key, COALESCE(j.reported_cost, j.cost),
+            j.attempts, j.max_attempts, j.deferrals, j.crashes, j.run_at, j.claimed_at, j.prefetched, j.permit, j.is_unique,
             """;
+
+    /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
+    static final String CLAIM = CLAIM_HEAD + "j.trace, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END\n";
+
+    static final String CLAIM_WITHOUT_PAYLOAD = CLAIM_HEAD + "NULL, NULL\n";
 
     private static final List<Priority> PRIORITIES =
             List.of(Priority.LOW, Priority.NORMAL, Priority.HIGH, Priority.URGENT);
@@ -43,18 +46,19 @@ final class Rows {
                 row.getInt(10),
                 row.getInt(11),
                 row.getInt(12),
-                row.getLong(13),
+                row.getInt(13),
                 row.getLong(14),
-                row.getBoolean(15),
+                row.getLong(15),
                 row.getBoolean(16),
                 row.getBoolean(17),
-                row.getString(18),
-                row.getString(19));
+                row.getBoolean(18),
+                row.getString(19),
+                row.getString(20));
     }
 
-    /** Reads id, due time and cost from the first three columns. */
+    /** Reads a candidate from the first four columns. */
     static Candidate candidate(ResultSet row, int index) throws SQLException {
-        return new Candidate(row.getLong(1), row.getLong(2), row.getLong(3));
+        return new Candidate(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4));
     }
 
     /** Reads a count and a summed cost from two columns. */

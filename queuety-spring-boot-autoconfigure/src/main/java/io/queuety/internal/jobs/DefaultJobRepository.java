@@ -6,8 +6,8 @@ import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Wakeups;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.JobTable;
 import java.util.List;
@@ -19,11 +19,13 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
 
     private final JobTable jobs;
     private final Explainer explainer;
+    private final Completion completion;
     private final Wakeups wakeups;
 
-    public DefaultJobRepository(Engine engine, Wakeups wakeups) {
-        this.jobs = engine.store().jobs();
-        this.explainer = new Explainer(engine);
+    public DefaultJobRepository(JobTable jobs, Explainer explainer, Completion completion, Wakeups wakeups) {
+        this.jobs = jobs;
+        this.explainer = explainer;
+        this.completion = completion;
         this.wakeups = wakeups;
     }
 
@@ -75,7 +77,7 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
 
     @Override
     public long cancel(JobQuery query) {
-        return jobs.cancel(checked(query));
+        return jobs.inBatches(checked(query), Set.of(JobStatus.PENDING, JobStatus.FAILED), completion::cancel);
     }
 
     private static JobQuery checked(JobQuery query) {

@@ -3,9 +3,7 @@ package io.queuety.internal.jobs;
 import io.queuety.JobRequest;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Wakeups;
-import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Declaration;
@@ -33,16 +31,20 @@ public final class DefaultTemplate implements QueuetyTemplate {
     private record Destination(String handler, String queue) {}
 
     private final Dispatches dispatches;
-    private final Requests requests;
+    private final RequestChecker requests;
     private final Wakeups wakeups;
     private final Telemetry telemetry;
     private final QueuetyRateLimiter rateLimiter;
     private final Set<String> unknownHandlers = ConcurrentHashMap.newKeySet();
 
     public DefaultTemplate(
-            Engine engine, Payloads payloads, Wakeups wakeups, Telemetry telemetry, QueuetyRateLimiter rateLimiter) {
-        this.dispatches = engine.store().dispatches();
-        this.requests = new Requests(engine.handlers(), engine.catalogs(), payloads);
+            Dispatches dispatches,
+            RequestChecker requests,
+            Wakeups wakeups,
+            Telemetry telemetry,
+            QueuetyRateLimiter rateLimiter) {
+        this.dispatches = dispatches;
+        this.requests = requests;
         this.wakeups = wakeups;
         this.telemetry = telemetry;
         this.rateLimiter = rateLimiter;
@@ -55,7 +57,7 @@ public final class DefaultTemplate implements QueuetyTemplate {
 
     @Override
     public List<Long> dispatchAll(Collection<JobRequest> batch) {
-        Requests.checkBatch(batch);
+        RequestChecker.checkBatch(batch);
         if (batch.isEmpty()) {
             return List.of();
         }
@@ -105,10 +107,8 @@ public final class DefaultTemplate implements QueuetyTemplate {
                         "A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.",
                         to.handler());
             }
-            telemetry
-                    .listeners()
-                    .forEach(listener -> listener.dispatched(
-                            to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
+            telemetry.tell(listener -> listener.dispatched(
+                    to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
         });
     }
 }

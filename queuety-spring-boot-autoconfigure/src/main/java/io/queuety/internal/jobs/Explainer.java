@@ -3,26 +3,30 @@ package io.queuety.internal.jobs;
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Obstacle;
-import io.queuety.internal.admission.Outlook;
 import io.queuety.internal.limit.Bounds;
-import io.queuety.internal.limit.Gauge;
+import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Obstacle;
 import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.limit.Total;
-import io.queuety.internal.store.Backlog.LaneHead;
+import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.LimitInspector;
 import java.util.List;
 import java.util.Optional;
 
 /** Says why a job is not running. */
-final class Explainer {
+public final class Explainer {
 
-    private final Engine engine;
+    private final Store store;
+    private final LimitInspector inspector;
 
-    Explainer(Engine engine) {
-        this.engine = engine;
+    public Explainer(Store store, LimitInspector inspector) {
+        this.store = store;
+        this.inspector = inspector;
     }
 
     Explanation explain(Job job) {
@@ -36,25 +40,28 @@ final class Explainer {
     }
 
     private Explanation pending(Job job) {
-        Outlook outlook = new Outlook(engine);
-        long now = outlook.now();
+        ClusterView view = inspector.view();
+        long now = view.now();
         boolean privileged = Lane.privileged(job.priority());
-        Outlook.Prospect prospect = outlook.prospect(
-                job.handler(),
-                job.key().orElse(""),
+        LimitInspector.Prospect prospect = inspector.prospect(
+                view,
+                new Demand(
+                        job.handler(),
+                        job.key().orElse(""),
+                        store.jobs().carriedLimit(job.id()).orElse(null)),
                 job.cost(),
-                privileged,
-                engine.store().jobs().carriedLimit(job.id()).orElse(null));
+                privileged);
         Total ahead = ahead(
                 job,
-                outlook,
-                prospect.gauges().stream().anyMatch(gauge -> gauge.quota().key() != null));
+                view,
+                prospect.room().quotas().stream()
+                        .anyMatch(usage -> usage.quota().key() != null));
         Obstacle obstacle = prospect.obstacle().orElse(null);
         long due = Micros.of(job.runAt());
         boolean waitsForTime =
                 due > now && (obstacle == null || obstacle.reason() == Reason.CONCURRENCY || obstacle.until() <= due);
         if (!waitsForTime
-                && engine.catalogs().liveWorkers(now).stream()
+                && inspector.liveWorkers(view).stream()
                         .noneMatch(worker -> worker.holder().serves(job.handler(), job.queue()))
                 && (obstacle == null || obstacle.reason() != Reason.PAUSED)) {
             return timeless(
@@ -92,28 +99,28 @@ final class Explainer {
                                 : estimate(job, prospect, ahead, now, obstacle.until())));
     }
 
-    private Total ahead(Job job, Outlook outlook, boolean perKey) {
-        List<Long> lanes = outlook.lanes().stream()
+    private Total ahead(Job job, ClusterView view, boolean perKey) {
+        List<Long> lanes = view.lanes().stream()
                 .map(LaneHead::lane)
                 .filter(lane ->
                         lane.handler().equals(job.handler()) && lane.priority().compareTo(job.priority()) >= 0)
                 .map(Lane::id)
                 .toList();
-        return engine.store().backlog().ahead(job, lanes, perKey ? job.key().orElse("") : null, outlook.now());
+        return store.pending().ahead(job, lanes, perKey ? job.key().orElse("") : null, view.now());
     }
 
     /** Supposes that the jobs ahead pass each limit at its full rate, and that no others arrive. */
-    private static long estimate(Job job, Outlook.Prospect prospect, Total ahead, long now, long earliest) {
+    private static long estimate(Job job, LimitInspector.Prospect prospect, Total ahead, long now, long earliest) {
         long start = earliest;
-        for (Gauge gauge : prospect.gauges()) {
-            Quota quota = gauge.quota();
+        for (QuotaUsage usage : prospect.room().quotas()) {
+            Quota quota = usage.quota();
             double allowed = (double) quota.allowed(Lane.privileged(job.priority()));
             double before = (double) ahead.amount(quota);
             double windows = quota.paced()
                     ? before / allowed
-                    : Math.floor((gauge.used() + before + quota.amount(job.cost()) - 1) / allowed);
+                    : Math.floor((usage.used() + before + quota.amount(job.cost()) - 1) / allowed);
             // The wait for a full window is known exactly, and is not to be counted twice.
-            boolean full = !quota.paced() && gauge.excess(job.cost(), Lane.privileged(job.priority())) > 0;
+            boolean full = !quota.paced() && usage.excess(job.cost(), Lane.privileged(job.priority())) > 0;
             double wait = Math.min(
                     Math.max(0, full ? windows - 1 : windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
             start = Math.max(start, (full ? earliest : now) + (long) wait);

@@ -1,4 +1,4 @@
-/** The arithmetic of room, next opening and turns. It is pure: no SQL, no threads, no clock. */
+/** The rule of limits, and the choice of jobs under it. It is pure: no SQL, no threads, no clock. */
 @NullMarked
 package io.queuety.internal.limit;
 

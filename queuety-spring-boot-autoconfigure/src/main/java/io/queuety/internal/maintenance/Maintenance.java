@@ -1,54 +1,50 @@
 package io.queuety.internal.maintenance;
 
-import io.queuety.internal.admission.Declarations;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Lease;
-import io.queuety.internal.admission.Permits;
-import io.queuety.internal.admission.Wakeups;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.lease.LeaseKeeper;
 import io.queuety.internal.store.InvalidSettingsException;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.dao.DataAccessException;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Joins this process to the cluster, and runs the periodic tasks on a scheduler that is no bean, so the host's
- * {@code @Scheduled} methods never land on it. It starts before the web server and the workers, and stops after them.
+ * Joins this process to the cluster, and runs the periodic tasks. It starts before the web server and the worker, and
+ * stops after them.
  */
 public final class Maintenance implements SmartLifecycle {
 
-    private static final Logger log = LoggerFactory.getLogger(Maintenance.class);
-
     private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
 
-    /** The periodic tasks. */
-    public record Tasks(Declarations declarations, Permits permits, Rescuer rescuer, Retention retention, Cron cron) {}
+    /** What this process's worker serves, and what makes the thread that keeps its lease. */
+    public record WorkerRole(Set<String> queues, int threads, Supplier<LeaseKeeper> leaseKeeper) {}
 
-    /** What this process's worker serves. */
-    public record Worker(Set<String> queues, int threads, boolean listen) {}
-
-    private final Engine engine;
+    private final ClusterMembership membership;
     private final Lease lease;
-    private final Tasks tasks;
-    private final Wakeups wakeups;
-    private final @Nullable Worker worker;
+    private final JobRescuer rescuer;
+    private final Retention retention;
+    private final CronScheduler cron;
+    private final @Nullable WorkerRole worker;
     private @Nullable LeaseKeeper keeper;
-    private volatile @Nullable ThreadPoolTaskScheduler scheduler;
+    private volatile @Nullable PeriodicTasks tasks;
 
-    public Maintenance(Engine engine, Tasks tasks, Wakeups wakeups, @Nullable Worker worker) {
-        this.engine = engine;
-        this.lease = engine.lease();
-        this.tasks = tasks;
-        this.wakeups = wakeups;
+    public Maintenance(
+            ClusterMembership membership,
+            Lease lease,
+            JobRescuer rescuer,
+            Retention retention,
+            CronScheduler cron,
+            @Nullable WorkerRole worker) {
+        this.membership = membership;
+        this.lease = lease;
+        this.rescuer = rescuer;
+        this.retention = retention;
+        this.cron = cron;
         this.worker = worker;
     }
 
@@ -59,43 +55,37 @@ public final class Maintenance implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return scheduler != null;
+        return tasks != null;
     }
 
     @Override
     public void start() {
-        ThreadPoolTaskScheduler started = new ThreadPoolTaskScheduler();
-        started.setThreadNamePrefix("queuety-maintenance-");
-        started.setPoolSize(3);
-        started.setDaemon(true);
-        // An interrupt would close an embedded database's file.
-        started.setWaitForTasksToCompleteOnShutdown(true);
-        started.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        started.setAwaitTerminationSeconds(2);
-        started.initialize();
-        scheduler = started;
         try {
             join();
         } catch (RuntimeException e) {
             stop();
             throw e;
         }
+        PeriodicTasks started = new PeriodicTasks();
+        started.start();
+        tasks = started;
+
         Duration third = lease.length().dividedBy(3);
         Duration interval = Collections.min(List.of(third, LONGEST_INTERVAL));
-        every(worker == null ? LONGEST_INTERVAL : interval, "update its declarations", tasks.declarations()::sync);
-        every(interval, "rescue jobs", whileLeased(this::tendClaims));
-        every(
-                tasks.retention().interval(),
-                "delete old jobs",
-                whileLeased(() -> tasks.retention().runOnce(this::isRunning)));
+        started.every(
+                worker == null ? LONGEST_INTERVAL : interval, "update its declarations", membership::declareLimits);
+        started.every(interval, "rescue jobs", whileLeased(() -> {
+            membership.endForgottenClaims();
+            rescuer.runOnce();
+        }));
+        started.every(retention.interval(), "delete old jobs", whileLeased(() -> retention.runOnce(this::isRunning)));
         if (worker == null) {
-            every(third, "renew its lease", whileLeased(lease::renew));
-        } else if (tasks.cron().needed()) {
-            repeat(
+            started.every(third, "renew its lease", whileLeased(lease::renew));
+        } else if (cron.needed()) {
+            started.repeat(
                     Duration.ZERO,
                     new Outage("make cron jobs"),
-                    () -> tasks.cron()
-                            .runOnce(Cron.PATIENCE)
+                    () -> cron.runOnce(CronScheduler.PATIENCE)
                             .next()
                             .filter(next -> next.compareTo(LONGEST_INTERVAL) < 0)
                             .orElse(LONGEST_INTERVAL));
@@ -104,40 +94,30 @@ public final class Maintenance implements SmartLifecycle {
 
     @Override
     public void stop() {
-        ThreadPoolTaskScheduler stopping = scheduler;
-        scheduler = null;
+        PeriodicTasks stopping = tasks;
+        tasks = null;
         if (stopping != null) {
-            stopping.shutdown();
+            stopping.stop();
         }
         try {
             if (keeper != null) {
                 keeper.stop();
             }
-            tasks.permits().sweep(true);
-            // Claims that are still held keep their places until the lease lapses.
-            if (engine.held().none()) {
-                engine.held().handBackStrays();
-                lease.release();
-            }
+            membership.leave();
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (DataAccessException e) {
-            log.warn(
-                    "Queuety could not release its lease, which will lapse instead: {}",
-                    e.getMostSpecificCause().toString());
-        } finally {
             lease.abandon();
+            Thread.currentThread().interrupt();
         }
     }
 
     private void join() {
         try {
             if (worker != null) {
-                lease.takeAsWorker(engine.handlers().byName().keySet(), worker.queues(), worker.threads());
-                keeper = new LeaseKeeper(engine.store().signals(), lease, wakeups, worker.listen());
+                membership.becomeWorker(worker.queues(), worker.threads());
+                keeper = worker.leaseKeeper().get();
                 keeper.start();
             }
-            tasks.declarations().sync();
+            membership.declareLimits();
         } catch (DataAccessException e) {
             throw new InvalidSettingsException(
                     "Queuety could not store its limits: "
@@ -145,15 +125,7 @@ public final class Maintenance implements SmartLifecycle {
                     "Check that its tables exist (queuety.schema.mode), and that the pool has at least 2 connections, since a worker keeps one.",
                     e);
         }
-        tasks.declarations().logOverrides();
-    }
-
-    private void tendClaims() {
-        tasks.permits().sweep(false);
-        if (engine.held().handBackStrays() > 0) {
-            wakeups.everywhere();
-        }
-        tasks.rescuer().runOnce();
+        membership.logOverrides();
     }
 
     /** A process that only dispatches has no lease, and leaves the upkeep to others. */
@@ -163,36 +135,5 @@ public final class Maintenance implements SmartLifecycle {
                 task.run();
             }
         };
-    }
-
-    private void every(Duration interval, String what, Runnable task) {
-        repeat(interval, new Outage(what), () -> {
-            task.run();
-            return interval;
-        });
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The task deals with its own failures.
-    private void repeat(Duration delay, Outage outage, Supplier<Duration> task) {
-        ThreadPoolTaskScheduler running = scheduler;
-        if (running == null) {
-            return;
-        }
-        running.getScheduledExecutor()
-                .schedule(
-                        () -> {
-                            Duration next;
-                            try {
-                                next = task.get();
-                                outage.succeeded();
-                            } catch (RuntimeException | Error e) {
-                                next = outage.failed(e);
-                            }
-                            if (running.equals(scheduler)) {
-                                repeat(next, outage, task);
-                            }
-                        },
-                        delay.toNanos(),
-                        TimeUnit.NANOSECONDS);
     }
 }

@@ -1,4 +1,4 @@
-/** What goes on beside the jobs: leases, rescue, retention and cron. */
+/** What goes on beside the jobs: rescue, retention and cron. */
 @NullMarked
 package io.queuety.internal.maintenance;
 

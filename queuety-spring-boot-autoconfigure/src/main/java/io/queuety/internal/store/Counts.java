@@ -1,8 +1,9 @@
 package io.queuety.internal.store;
 
-import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.ClaimId;
 import io.queuety.internal.limit.Quota;
 import io.queuety.internal.limit.Range;
+import io.queuety.internal.limit.RunningClaims;
 import io.queuety.internal.limit.Total;
 import java.util.Collection;
 import java.util.List;
@@ -25,25 +26,32 @@ public interface Counts {
     }
 
     /**
-     * Running claims that are alike.
+     * Where the running claims of some handlers are.
      *
-     * @param startedAt {@link Micros#NEVER} until their start has been recorded
-     * @param claimedAt the oldest of them
+     * @param olderJobs all of their jobs that were claimed up to {@code claimedAfter} and may still run
+     * @param listedUntil claims up to this instant are returned one by one
      */
-    record Running(String handler, String key, long startedAt, long claimedAt, Total total) {}
+    record RunningSearch(
+            Collection<String> handlers, long claimedAfter, Collection<Long> olderJobs, long listedUntil) {}
 
     /** The running claims, and each span's total. */
-    record Reading(List<Running> running, List<Total> totals) {}
+    record Reading(List<RunningClaims> running, List<Total> totals) {}
 
     /** The rows of one instant. */
     record Moment(long at, Total total) {}
 
+    /** One row of the log. A failed run counts only where failures do. */
+    record LogRow(ClaimId claim, long underWayAt, long finishedAt, long cost, boolean failed) {}
+
     /** Reads both from one snapshot, or a job that is ending could be missed by both. */
-    Reading read(Collection<String> handlers, List<Span> spans);
+    Reading read(RunningSearch running, List<Span> spans);
 
     /** Returns about how many spans one reading should have at most. */
     int widestReading();
 
     /** Returns the first moments of each span, oldest first. */
     List<List<Moment>> moments(List<Span> spans, int most);
+
+    /** Returns the log rows of all claims of these jobs. */
+    List<LogRow> rowsOf(Collection<Long> jobs);
 }

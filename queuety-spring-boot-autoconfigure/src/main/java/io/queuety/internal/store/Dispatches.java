@@ -16,7 +16,4 @@ public interface Dispatches {
 
     /** Moves a handler's last cron tick on and stores the jobs for it, unless another process has. */
     boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs);
-
-    /** Lets a job's unique id be used again. It waits for transactions that have just found it as their duplicate. */
-    void releaseUnique(long id);
 }

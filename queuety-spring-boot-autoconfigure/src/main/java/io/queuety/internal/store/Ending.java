@@ -1,7 +1,6 @@
 package io.queuety.internal.store;
 
 import io.queuety.JobStatus;
-import io.queuety.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,31 +9,52 @@ import org.jspecify.annotations.Nullable;
  * @param status the job's next status
  * @param delay how long until it is due again, or {@link #KEEP_DUE}
  * @param run its log row; null if it never started
+ * @param error null leaves the job's last one, unless it has completed
  */
 public record Ending(
         Claim claim,
         JobStatus status,
-        boolean usesAttempt,
+        AttemptUse attempt,
         long delay,
-        @Nullable Ran run) {
+        @Nullable RunRecord run,
+        @Nullable String error) {
 
     /** Leaves the job's due time, and so its place in line. */
     public static final long KEEP_DUE = -1;
 
-    /**
-     * A run. Its instants are {@link System#nanoTime()}, which the store turns into the database's time by their age,
-     * so that neither this machine's clock nor a late recording moves a window.
-     */
-    public record Ran(
-            Outcome outcome,
-            long started,
-            long underWay,
-            long finished,
-            long cost,
-            @Nullable String error) {}
+    /** What becomes of the attempt that the claim took. */
+    public enum AttemptUse {
+        USED,
+        /** Used, by a run whose worker was lost. */
+        CRASHED,
+        GIVEN_BACK
+    }
+
+    public static Ending completed(Claim claim, RunRecord run) {
+        return new Ending(claim, JobStatus.COMPLETED, AttemptUse.USED, KEEP_DUE, run, null);
+    }
+
+    /** Ends a job that is not running, and leaves its attempts as they are. */
+    public static Ending ofWaiting(Claim job, JobStatus status, @Nullable String error) {
+        return new Ending(job, status, AttemptUse.USED, KEEP_DUE, null, error);
+    }
 
     /** Gives back a claim that never started. */
     public static Ending unstarted(Claim claim) {
-        return new Ending(claim, claim.permit() ? JobStatus.CANCELLED : JobStatus.PENDING, false, KEEP_DUE, null);
+        return unstarted(claim, KEEP_DUE);
+    }
+
+    public static Ending unstarted(Claim claim, long delay) {
+        return new Ending(
+                claim,
+                claim.permit() ? JobStatus.CANCELLED : JobStatus.PENDING,
+                AttemptUse.GIVEN_BACK,
+                delay,
+                null,
+                null);
+    }
+
+    public Ending withError(String other) {
+        return new Ending(claim, status, attempt, delay, run, other);
     }
 }

@@ -1,7 +1,6 @@
 package io.queuety.internal.store;
 
 import java.util.List;
-import java.util.function.Function;
 
 /** Changes claimed jobs. Each write is guarded by the claim's token, and may be repeated. */
 public interface Endings {
@@ -9,7 +8,7 @@ public interface Endings {
     /** That a run was under way at a {@link System#nanoTime()}, and its cost as now known. */
     record Progress(Claim claim, long underWay, long cost) {}
 
-    /** Ends claims and writes their log rows, in one transaction. */
+    /** Ends claims and writes their log rows, all or none. */
     void end(List<Ending> endings);
 
     /** Ends a claim in the caller's transaction. Returns false if the claim was lost. */
@@ -24,6 +23,12 @@ public interface Endings {
     /** Returns the claims of a lease. */
     List<Claim> claimsOf(long lease);
 
-    /** Ends some of the claims whose lease is gone, and returns their number. */
-    int endOrphans(Function<Claim, Ending> verdict);
+    /** Returns some of the running jobs whose lease is gone. */
+    List<Long> orphans();
+
+    /** Locks those of these jobs whose lease is still gone, past any that another transaction holds. */
+    List<Claim> lockOrphans(List<Long> ids);
+
+    /** Locks those of these jobs that are pending or have failed, past any that another transaction holds. */
+    List<Claim> lockWaiting(List<Long> ids);
 }

@@ -8,6 +8,7 @@ import io.queuety.LogEntry;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 
 /** Finds and changes jobs for people. Reads join the caller's transaction. */
 public interface JobTable {
@@ -26,5 +27,6 @@ public interface JobTable {
     /** Makes the matching jobs that have one of these statuses pending, and returns their number. */
     long retry(JobQuery query, Set<JobStatus> from);
 
-    long cancel(JobQuery query);
+    /** Gives a change the ids of the matching jobs that have one of these statuses, in batches, and sums its answers. */
+    long inBatches(JobQuery query, Set<JobStatus> statuses, ToIntFunction<List<Long>> change);
 }

@@ -32,6 +32,13 @@ public interface Leases {
     /** Returns the leases that have not been revoked, lapsed ones too. */
     List<Held> all();
 
+    /** Returns the workers whose lease has not lapsed. */
+    default List<Held> liveWorkers(long now) {
+        return all().stream()
+                .filter(held -> held.holder().threads() > 0 && held.expiresAt() > now)
+                .toList();
+    }
+
     /** Revokes a lease if it lapsed before an instant and has not been renewed since. */
     boolean revoke(long id, long lapsedBefore);
 }

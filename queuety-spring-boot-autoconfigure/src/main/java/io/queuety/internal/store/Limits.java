@@ -1,10 +1,12 @@
 package io.queuety.internal.store;
 
 import io.queuety.Limit;
-import io.queuety.internal.limit.Gauge;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Pace;
+import io.queuety.internal.limit.QuotaUsage;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Stores declarations, registered limits and pauses. A change waits for the name's lock. */
@@ -15,7 +17,7 @@ public interface Limits {
      *
      * @param declaredBy when the declaring worker started, or 0
      * @param keysUntil until when one of its keys has a plan or a pause
-     * @param longestWindow the longest window of a key's plan or a job's own limit
+     * @param longestWindow the longest window in use by a key's plan or a job's own limit
      */
     record Row(
             String name,
@@ -29,7 +31,7 @@ public interface Limits {
             long cronTick) {}
 
     /** All that is stored for one key of a name. */
-    record KeyRow(String name, String key, @Nullable Limit plan, long pausedUntil, Gauge.Pace pace) {}
+    record KeyRow(String name, String key, @Nullable Limit plan, long pausedUntil, Pace pace) {}
 
     Stamp stamp();
 
@@ -47,4 +49,10 @@ public interface Limits {
     void pause(String name, @Nullable String key, long length);
 
     void resume(String name, @Nullable String key);
+
+    /** Stores handlers' turns. The transaction must hold their locks. */
+    void saveTurns(Map<String, Long> turns);
+
+    /** Stores the last starts of paced quotas. The transaction must hold their locks. */
+    void savePaces(List<QuotaUsage> paced);
 }

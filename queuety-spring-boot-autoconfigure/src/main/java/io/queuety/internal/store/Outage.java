@@ -5,6 +5,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.dao.RecoverableDataAccessException;
+import org.springframework.dao.TransientDataAccessException;
 
 /** Paces one task's retries while the database fails, and keeps that to a few log lines. */
 public final class Outage {
@@ -22,6 +25,14 @@ public final class Outage {
     /** Takes what the task does, to follow "Queuety cannot". */
     public Outage(String task) {
         this.task = task;
+    }
+
+    /** Returns whether the database has refused what it was sent, so that sending the same again will not help. */
+    public static boolean isRefusal(Throwable failure) {
+        return failure instanceof DataAccessException
+                && !(failure instanceof TransientDataAccessException
+                        || failure instanceof RecoverableDataAccessException
+                        || failure instanceof DataAccessResourceFailureException);
     }
 
     /** Notes a failure, and returns how long to wait before the next try. */

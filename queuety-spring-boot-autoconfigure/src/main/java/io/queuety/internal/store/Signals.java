@@ -12,8 +12,11 @@ public interface Signals {
     /** Takes a connection out of the pool until it is closed, so that busy handlers cannot make a lease lapse. */
     Reserved reserve(boolean listen);
 
-    /** A connection that one thread keeps. What that thread asks of the store uses it. */
+    /** A connection that one thread keeps. */
     interface Reserved extends AutoCloseable {
+
+        /** Returns the leases, on this connection. */
+        Leases leases();
 
         /** Waits for a signal from another process, and returns whether one came. */
         boolean await(Duration longest);

@@ -1,4 +1,15 @@
 package io.queuety.internal.store;
 
-/** The database's time, and a number that changes whenever a limit, pause or declaration does. */
-public record Stamp(long now, long revision) {}
+import io.queuety.internal.limit.Micros;
+
+/**
+ * The database's time.
+ *
+ * @param revision changes whenever a limit, pause or declaration does
+ * @param clockSteps how often this process has seen the clock step back; what it remembers by time is then void
+ */
+public record Stamp(long now, long revision, int clockSteps) {
+
+    /** A step back of up to this length may go unseen. */
+    public static final long UNSEEN_STEP = 10 * Micros.MILLISECOND;
+}

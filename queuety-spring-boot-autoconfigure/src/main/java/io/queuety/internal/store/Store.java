@@ -1,14 +1,12 @@
 package io.queuety.internal.store;
 
-/** One database, as its narrow parts. */
-public record Store(
-        Dispatches dispatches,
-        Backlog backlog,
-        Claims claims,
-        Counts counts,
-        Endings endings,
-        Limits limits,
-        Leases leases,
-        Signals signals,
-        JobTable jobs,
-        Housekeeping housekeeping) {}
+import java.util.function.Function;
+
+/** One database. Each call of its parts borrows a connection, and commits by itself unless it says otherwise. */
+public interface Store extends Tables {
+
+    /** Runs one short READ COMMITTED transaction, apart from the caller's. */
+    <T> T inTransaction(Function<Transaction, T> work);
+
+    Signals signals();
+}

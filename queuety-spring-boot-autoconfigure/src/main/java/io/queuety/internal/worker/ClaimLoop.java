@@ -1,10 +1,13 @@
 package io.queuety.internal.worker;
 
-import io.queuety.internal.admission.Admission;
-import io.queuety.internal.admission.Capacity;
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.admission.Round;
+import io.queuety.internal.claim.JobClaimer;
+import io.queuety.internal.claim.Round;
+import io.queuety.internal.completion.BatchCompleter;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.store.Outage;
+import io.queuety.internal.store.Waits;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
@@ -15,39 +18,44 @@ final class ClaimLoop {
 
     private static final Duration LEASE_CHECK = Duration.ofMillis(50);
 
-    private final Engine engine;
-    private final Admission admission;
-    private final Threads threads;
-    private final Recorder recorder;
-    private final Consumer<Round> onRound;
-    private final Runnable onSettled;
+    private final JobClaimer claimer;
+    private final HandlerExecutor executor;
+    private final BatchCompleter completer;
+    private final Lease lease;
+    private final HeldClaims held;
     private final Outage outage = new Outage("claim jobs");
     private final Thread thread = new Thread(this::run, "queuety-claim");
+    private Consumer<Round> onRound = round -> {};
+    private Runnable onSettled = () -> {};
     private volatile boolean woken;
     private volatile boolean awaitsCapacity;
     private volatile boolean needsThread;
     private volatile boolean stopped;
 
-    /** Calls {@code onSettled} when nothing runs here and no job is due and has room. */
-    ClaimLoop(
-            Engine engine,
-            Admission admission,
-            Threads threads,
-            Recorder recorder,
-            Consumer<Round> onRound,
-            Runnable onSettled) {
-        this.engine = engine;
-        this.admission = admission;
-        this.threads = threads;
-        this.recorder = recorder;
-        this.onRound = onRound;
-        this.onSettled = onSettled;
+    ClaimLoop(JobClaimer claimer, HandlerExecutor executor, BatchCompleter completer, Lease lease, HeldClaims held) {
+        this.claimer = claimer;
+        this.executor = executor;
+        this.completer = completer;
+        this.lease = lease;
+        this.held = held;
     }
 
-    void start() {
+    void start(Consumer<Round> onRound, Runnable onSettled) {
+        this.onRound = onRound;
+        this.onSettled = onSettled;
         // It keeps an application that only works alive.
         thread.setDaemon(false);
         thread.start();
+    }
+
+    void onNewJobs() {
+        claimer.onNewJobs();
+        wake();
+    }
+
+    void onRoomFreed(String handler, String key) {
+        claimer.onRoomFreed(handler, key);
+        wake();
     }
 
     /** Ends the sleep: there may be a job that can start. */
@@ -85,13 +93,13 @@ final class ClaimLoop {
 
     private Duration round() {
         woken = false;
-        OptionalLong lease = engine.lease().valid();
-        Capacity capacity = threads.capacity();
-        if (lease.isEmpty() || capacity.most() == 0) {
-            return lease.isEmpty() ? LEASE_CHECK : Duration.ZERO;
+        OptionalLong leaseId = lease.valid();
+        Capacity capacity = executor.capacity();
+        if (leaseId.isEmpty() || capacity.most() == 0) {
+            return leaseId.isEmpty() ? LEASE_CHECK : Duration.ZERO;
         }
-        boolean idle = engine.held().none();
-        Round round = admission.claim(capacity, lease.getAsLong());
+        boolean idle = held.none();
+        Round round = claimer.claim(capacity, leaseId.getAsLong());
         onRound.accept(round);
         needsThread = round.needsThread();
         if (idle && round.settled() && !woken) {
@@ -101,7 +109,7 @@ final class ClaimLoop {
     }
 
     private boolean ready() {
-        return !recorder.behind() && (needsThread ? threads.capacity().freeThreads() > 0 : threads.hungry());
+        return !completer.behind() && (needsThread ? executor.capacity().freeThreads() > 0 : executor.hungry());
     }
 
     private void awaitCapacity() {

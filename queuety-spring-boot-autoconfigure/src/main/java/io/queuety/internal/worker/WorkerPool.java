@@ -1,43 +1,41 @@
 package io.queuety.internal.worker;
 
-import static java.util.Objects.requireNonNull;
-
-import io.queuety.internal.admission.Engine;
-import io.queuety.internal.maintenance.Cron;
-import io.queuety.internal.maintenance.Maintenance;
-import java.time.Duration;
-import java.util.concurrent.ThreadFactory;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobRescuer;
+import io.queuety.internal.maintenance.Retention;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
 
-/** This process's worker. It starts after the web server and stops before it, so that handlers can use everything. */
+/** Starts this process's worker after the web server and stops it before, so that handlers can use everything. */
 public final class WorkerPool implements SmartLifecycle {
 
     private static final Logger log = LoggerFactory.getLogger(WorkerPool.class);
 
-    /** The worker's settings. */
-    public record Settings(
-            boolean enabled,
-            int threads,
-            Duration sleep,
-            boolean once,
-            Duration shutdownTimeout,
-            ThreadFactory threadFactory) {}
-
-    private final Engine engine;
-    private final Runner.Tools tools;
-    private final Settings settings;
-    private final Maintenance.Tasks tasks;
+    private final WorkerSettings settings;
+    private final WorkerFactory workers;
+    private final Wakeups wakeups;
+    private final JobRescuer rescuer;
+    private final CronScheduler cron;
+    private final Retention retention;
     private volatile @Nullable Runnable onDone;
-    private volatile @Nullable Shift shift;
+    private volatile @Nullable Worker worker;
 
-    public WorkerPool(Engine engine, Runner.Tools tools, Settings settings, Maintenance.Tasks tasks) {
-        this.engine = engine;
-        this.tools = tools;
+    public WorkerPool(
+            WorkerSettings settings,
+            WorkerFactory workers,
+            Wakeups wakeups,
+            JobRescuer rescuer,
+            CronScheduler cron,
+            Retention retention) {
         this.settings = settings;
-        this.tasks = tasks;
+        this.workers = workers;
+        this.wakeups = wakeups;
+        this.rescuer = rescuer;
+        this.cron = cron;
+        this.retention = retention;
     }
 
     public int threads() {
@@ -46,14 +44,14 @@ public final class WorkerPool implements SmartLifecycle {
 
     /** Returns how many threads are running a job. */
     public int busy() {
-        Shift current = shift;
+        Worker current = worker;
         return current == null ? 0 : current.busy();
     }
 
     /** Has a worker that runs once call this, on a thread of its own, when no job is due and has room. */
     public void whenDone(Runnable action) {
         onDone = action;
-        tools.wakeups().here();
+        wakeups.here().onNewJobs();
     }
 
     @Override
@@ -68,28 +66,20 @@ public final class WorkerPool implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return shift != null;
+        return worker != null;
     }
 
     @Override
     public void start() {
-        if (engine.handlers().byName().values().stream()
-                .anyMatch(handler -> handler.settings().transactional())) {
-            // Fails start-up, instead of the first job.
-            requireNonNull(tools.transactions().get());
-        }
-        Shift started = new Shift(engine, tools, settings, this::finishIfDone);
-        shift = started;
-        started.start();
-        log.info(
-                "Queuety's worker has started, with {} threads for {} handlers",
-                settings.threads(),
-                engine.handlers().byName().size());
+        Worker started = workers.create(settings);
+        worker = started;
+        wakeups.listen(started);
+        started.start(this::finishIfDone);
     }
 
     @Override
     public void stop() {
-        Shift stopping = shift;
+        Worker stopping = worker;
         try {
             if (stopping != null) {
                 stopping.stop();
@@ -97,7 +87,8 @@ public final class WorkerPool implements SmartLifecycle {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            shift = null;
+            wakeups.listen(Wakeups.NOBODY);
+            worker = null;
         }
     }
 
@@ -107,12 +98,12 @@ public final class WorkerPool implements SmartLifecycle {
             return;
         }
         // A worker that is gone in a moment would otherwise never get round to these.
-        if (tasks.rescuer().runOnce() > 0
-                || tasks.rescuer().waiting()
-                || tasks.cron().runOnce(Cron.PATIENCE).jobs() > 0) {
+        if (rescuer.runOnce() > 0
+                || rescuer.waiting()
+                || cron.runOnce(CronScheduler.PATIENCE).jobs() > 0) {
             return;
         }
-        tasks.retention().runOnce(() -> true);
+        retention.runOnce(() -> true);
         onDone = null;
         log.info("No job is due and has room, so the application closes: queuety.worker.once is true");
         new Thread(action, "queuety-once").start();

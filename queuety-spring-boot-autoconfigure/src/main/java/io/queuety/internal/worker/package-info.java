@@ -1,4 +1,4 @@
-/** The pool that claims jobs, runs them and records their outcomes. */
+/** Runs claimed jobs. */
 @NullMarked
 package io.queuety.internal.worker;
 

@@ -1,0 +1,39 @@
+package io.queuety.actuate;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Takes the messages out of a stack trace. It keeps what it recognises, so text of any other shape is hidden. */
+final class ErrorRedactor {
+
+    private static final String HIDDEN = "(message hidden)";
+
+    private static final String TYPE = "([a-z][\\w$.]*\\.[A-Z][\\w$]*)(:.*)?";
+    private static final Pattern THROWN = Pattern.compile("()" + TYPE, Pattern.DOTALL);
+    private static final Pattern CAUSE = Pattern.compile("(\\t*(?:Caused by|Suppressed): )" + TYPE, Pattern.DOTALL);
+    private static final Pattern FRAME = Pattern.compile(
+            "\\t+(at [\\w$./@<>-]+\\((Native Method|Unknown Source|<generated>|[\\w$]+\\.\\w+(:\\d+)?)\\)|\\.\\.\\. \\d+ more)");
+
+    private ErrorRedactor() {}
+
+    static String withoutMessages(String error) {
+        String first = type(THROWN, firstLine(error)).findAny().orElse(HIDDEN);
+        Stream<String> rest = error.lines()
+                .skip(1)
+                .flatMap(line -> FRAME.matcher(line).matches() ? Stream.of(line) : type(CAUSE, line));
+        return Stream.concat(Stream.of(first), rest).collect(Collectors.joining("\n"));
+    }
+
+    static String firstLine(String error) {
+        return error.lines().findFirst().orElse("");
+    }
+
+    private static Stream<String> type(Pattern pattern, String line) {
+        Matcher found = pattern.matcher(line);
+        return found.matches()
+                ? Stream.of(found.group(1) + found.group(2) + (found.group(3) == null ? "" : ": " + HIDDEN))
+                : Stream.empty();
+    }
+}

@@ -1,0 +1,92 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.LogEntry;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.maintenance.ClusterMembership;
+import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.UsageReader;
+import io.queuety.internal.worker.ManualWorker;
+import io.queuety.test.QueuetyTester;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** Drives a worker by hand, on a clock that a test can move. */
+final class DefaultTester implements QueuetyTester {
+
+    private final ManualWorker worker;
+    private final ClusterMembership membership;
+    private final CronScheduler cron;
+    private final Permits permits;
+    private final UsageReader usageReader;
+    private final Store store;
+    private final Lease lease;
+    private Duration ahead = Duration.ZERO;
+    private boolean joined;
+
+    DefaultTester(
+            ManualWorker worker,
+            ClusterMembership membership,
+            CronScheduler cron,
+            Permits permits,
+            UsageReader usageReader,
+            Store store,
+            Lease lease) {
+        this.worker = worker;
+        this.membership = membership;
+        this.cron = cron;
+        this.permits = permits;
+        this.usageReader = usageReader;
+        this.store = store;
+        this.lease = lease;
+    }
+
+    @Override
+    public synchronized List<LogEntry> drain() {
+        if (store.dispatches().joinsTransaction()) {
+            throw new IllegalStateException(
+                    "drain() was called in a transaction, whose jobs no worker can see before it commits."
+                            + " Take @Transactional off the test, and clean up with reset().");
+        }
+        join();
+        cron.runOnce(Bounds.DELAY);
+        return worker.drain();
+    }
+
+    @Override
+    public synchronized void advance(Duration duration) {
+        if (duration.isNegative() || duration.compareTo(Bounds.DELAY.minus(ahead)) > 0) {
+            throw new IllegalArgumentException("The time cannot advance by " + duration + ". It only goes forward, by "
+                    + Bounds.DELAY.toDays() + " days in all.");
+        }
+        shiftClock(ahead.plus(duration));
+    }
+
+    @Override
+    public synchronized void reset() {
+        shiftClock(Duration.ZERO);
+        permits.sweep(true);
+        store.housekeeping().clear();
+        usageReader.forget();
+    }
+
+    private void shiftClock(Duration ahead) {
+        join();
+        this.ahead = ahead;
+        store.housekeeping().shiftClock(Micros.of(ahead));
+        lease.renew();
+    }
+
+    /** Becomes a worker, so that this test's limits hold even where the database has older ones. */
+    private void join() {
+        if (!joined) {
+            membership.becomeWorker(Set.of(), 1);
+            membership.declareLimits();
+            joined = true;
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limiter.PermitClaimer;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.registry.LimitDeclarer;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.LimitInspector;
+import io.queuety.internal.usage.StartEstimator;
+import io.queuety.internal.usage.UsageReader;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Wires what all who start, end or look at jobs and permits share.  */
+@Configuration(proxyBeanMethods = false)
+class LimitsConfiguration {
+
+    @Bean
+    LimitRegistry queuetyLimitRegistry() {
+        return new LimitRegistry();
+    }
+
+    @Bean
+    LimitDeclarer queuetyLimitDeclarer(Store store, LimitRegistry registry, Handlers handlers) {
+        return new LimitDeclarer(store, registry, handlers);
+    }
+
+    @Bean
+    UsageReader queuetyUsageReader() {
+        return new UsageReader();
+    }
+
+    @Bean
+    StartEstimator queuetyStartEstimator(Store store) {
+        return new StartEstimator(store);
+    }
+
+    @Bean
+    LimitInspector queuetyLimitInspector(
+            Store store, LimitRegistry registry, UsageReader usageReader, StartEstimator estimator) {
+        return new LimitInspector(store, registry, usageReader, estimator);
+    }
+
+    @Bean
+    HeldClaims queuetyHeldClaims(Store store, Lease lease) {
+        return new HeldClaims(store, lease);
+    }
+
+    @Bean
+    Completion queuetyCompletion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
+        return new Completion(store, registry, held, wakeups);
+    }
+
+    @Bean
+    PermitClaimer queuetyPermitClaimer(
+            Store store,
+            LimitRegistry registry,
+            LimitDeclarer declarer,
+            UsageReader usageReader,
+            Lease lease,
+            HeldClaims held) {
+        return new PermitClaimer(store, registry, declarer, usageReader, lease, held);
+    }
+
+    @Bean
+    Permits queuetyPermits(PermitClaimer claimer, LimitRegistry registry, Completion completion) {
+        return new Permits(claimer, registry, completion);
+    }
+
+    @Bean
+    Lease queuetyLease(Store store, QueuetyProperties properties) {
+        return new Lease(store, properties.getWorker().getLease());
+    }
+
+    @Bean
+    Wakeups queuetyWakeups(Store store) {
+        return new Wakeups(store.signals());
+    }
+}

@@ -1,0 +1,75 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.lease.LeaseKeeper;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.maintenance.ClusterMembership;
+import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobRescuer;
+import io.queuety.internal.maintenance.Maintenance;
+import io.queuety.internal.maintenance.Retention;
+import io.queuety.internal.registry.LimitDeclarer;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Store;
+import java.util.Set;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Wires what goes on beside the jobs. */
+@Configuration(proxyBeanMethods = false)
+class MaintenanceConfiguration {
+
+    @Bean
+    ClusterMembership queuetyClusterMembership(
+            Handlers handlers,
+            LimitDeclarer declarer,
+            Lease lease,
+            HeldClaims held,
+            Permits permits,
+            Completion completion) {
+        return new ClusterMembership(handlers, declarer, lease, held, permits, completion);
+    }
+
+    @Bean
+    JobRescuer queuetyJobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups) {
+        return new JobRescuer(store, lease, completion, wakeups);
+    }
+
+    @Bean
+    CronScheduler queuetyCronScheduler(Store store, Handlers handlers, Wakeups wakeups, Telemetry telemetry) {
+        return new CronScheduler(store, handlers, wakeups, telemetry);
+    }
+
+    @Bean
+    Retention queuetyRetention(Store store, LimitRegistry registry, QueuetyProperties properties) {
+        return new Retention(store, registry, properties.getRetention());
+    }
+
+    @Bean
+    Maintenance queuetyMaintenance(
+            ClusterMembership membership,
+            Lease lease,
+            JobRescuer rescuer,
+            Retention retention,
+            CronScheduler cron,
+            Store store,
+            Wakeups wakeups,
+            QueuetyProperties properties,
+            ListableBeanFactory beans) {
+        QueuetyProperties.Worker worker = properties.getWorker();
+        Maintenance.WorkerRole role = new Maintenance.WorkerRole(
+                Set.copyOf(worker.getQueues()),
+                worker.getThreads(),
+                () -> new LeaseKeeper(
+                        store.signals(), lease, () -> wakeups.here().onNewJobs(), worker.isListen()));
+        // After AOT processing, the bean and the property can differ.
+        boolean works = worker.isEnabled() && beans.containsBean("queuetyWorkerPool");
+        return new Maintenance(membership, lease, rescuer, retention, cron, works ? role : null);
+    }
+}

@@ -1,0 +1,18 @@
+package io.queuety.internal.claim;
+
+import io.queuety.internal.limit.Micros;
+import java.time.Duration;
+
+/**
+ * How one worker claims.
+ *
+ * @param sleep the longest time for which it leaves a lane alone
+ * @param once whether it takes no more from a limit that it has found full
+ * @param throttled whether it spaces out costly searches; without that, it finds every job at once, as a test needs
+ */
+public record ClaimSettings(Duration sleep, boolean once, boolean throttled) {
+
+    long sleepMicros() {
+        return Micros.of(sleep);
+    }
+}

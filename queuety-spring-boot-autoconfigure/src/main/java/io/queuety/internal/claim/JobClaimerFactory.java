@@ -1,0 +1,50 @@
+package io.queuety.internal.claim;
+
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.StartEstimator;
+import io.queuety.internal.usage.UsageReader;
+
+/** Puts together the claiming of one worker, which starts with no memory of any lane. */
+public final class JobClaimerFactory {
+
+    private final Store store;
+    private final Handlers handlers;
+    private final LimitRegistry registry;
+    private final UsageReader usageReader;
+    private final HeldClaims held;
+    private final Lease lease;
+
+    public JobClaimerFactory(
+            Store store,
+            Handlers handlers,
+            LimitRegistry registry,
+            UsageReader usageReader,
+            HeldClaims held,
+            Lease lease) {
+        this.store = store;
+        this.handlers = handlers;
+        this.registry = registry;
+        this.usageReader = usageReader;
+        this.held = held;
+        this.lease = lease;
+    }
+
+    public JobClaimer create(ClaimSettings settings) {
+        Throttles throttles = new Throttles(settings.throttled());
+        LaneStates states = new LaneStates(throttles, settings);
+        CandidateReader candidateReader = new CandidateReader(states);
+        RoomOffers offers = new RoomOffers(store, states);
+        PollSchedule schedule = new PollSchedule(states, new StartEstimator(store), settings);
+        return new JobClaimer(
+                new LanePoller(store, registry, throttles, new CrowdedLanes(states, throttles.create(), settings)),
+                new LaneClassifier(handlers, lease, states, offers),
+                new LimitedClaim(store, registry, candidateReader, usageReader, offers, schedule),
+                new UnlimitedClaim(store, candidateReader, schedule),
+                schedule,
+                held);
+    }
+}

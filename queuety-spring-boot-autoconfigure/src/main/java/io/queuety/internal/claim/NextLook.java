@@ -1,0 +1,17 @@
+package io.queuety.internal.claim;
+
+import io.queuety.internal.limit.Micros;
+
+/**
+ * When some lanes are worth another look.
+ *
+ * @param settled whether none of them can have a due job with room before then
+ */
+record NextLook(long at, boolean settled) {
+
+    static final NextLook NEVER = new NextLook(Micros.NEVER, true);
+
+    NextLook and(NextLook other) {
+        return new NextLook(Math.min(at, other.at), settled && other.settled);
+    }
+}

@@ -1,0 +1,125 @@
+package io.queuety.internal.claim;
+
+import io.queuety.internal.limit.CandidateQueue.Use;
+import io.queuety.internal.limit.Lane;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Room;
+import io.queuety.internal.limit.Selection;
+import io.queuety.internal.limit.Selection.Pick;
+import io.queuety.internal.limit.Usage;
+import io.queuety.internal.registry.StoredLimits;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Claims.Claimant;
+import io.queuety.internal.store.KeptWindows.KeptWindow;
+import io.queuety.internal.store.Limits;
+import io.queuety.internal.store.LockedLimits;
+import io.queuety.internal.store.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Writes what one selection has decided, in the transaction that holds its limits' locks. */
+final class SelectionWriter {
+
+    private static final long DUPLICATES_WAIT = 200 * Micros.MILLISECOND;
+    private static final long LONGEST_POSTPONEMENT = 60 * Micros.SECOND;
+
+    private final Transaction tx;
+    private final StoredLimits limits;
+    private final LockedLimits locked;
+    private final Selection selection;
+
+    SelectionWriter(Transaction tx, StoredLimits limits, LockedLimits locked, Selection selection) {
+        this.tx = tx;
+        this.limits = limits;
+        this.locked = locked;
+        this.selection = selection;
+    }
+
+    /** Claims the picks of the limited lanes, and stores what their limits must remember of them. */
+    List<Claim> claim(List<DueLane> lanes, Claimant claimant) {
+        Set<Lane> limited =
+                lanes.stream().filter(DueLane::limited).map(DueLane::lane).collect(Collectors.toSet());
+        List<Long> ids = selection.picks().stream()
+                .filter(pick -> limited.contains(pick.queue().lane()))
+                .map(pick -> pick.job().id())
+                .toList();
+        List<Claim> claims = tx.claims().claim(ids, claimant);
+        tx.limits().savePaces(selection.paces());
+        keepCarriedWindows();
+        return claims;
+    }
+
+    /** Sends the handlers that were served behind those that share a limit with them. Returns their new turns. */
+    Map<String, Long> saveTurns() {
+        long last = locked.turns().values().stream().reduce(0L, Math::max);
+        Map<String, Long> turns = new HashMap<>();
+        for (Lane lane : servedLanes()) {
+            if (limits.limitsOf(lane.handler()).shared() && locked.turns().containsKey(lane.handler())) {
+                turns.put(lane.handler(), ++last);
+            }
+        }
+        tx.limits().saveTurns(turns);
+        return turns;
+    }
+
+    /** Postpones the jobs that cannot start yet and would hold up others. Returns those that can never start. */
+    List<OversizedJob> moveAside(List<Long> heldAsDuplicates, Usage usage) {
+        long now = locked.stamp().now();
+        tx.pending().postpone(heldAsDuplicates, now + DUPLICATES_WAIT);
+        List<OversizedJob> never = new ArrayList<>();
+        Map<Long, List<Long>> byWait = new HashMap<>();
+        for (Pick pick : selection.oversized()) {
+            if (pick.queue().use() != Use.LEAVE) {
+                Room room = usage.room(pick.queue().demand());
+                room.neverFits(pick.job().cost(), pick.queue().lane().privileged())
+                        .ifPresentOrElse(
+                                reason -> never.add(new OversizedJob(pick.job().id(), reason)),
+                                () -> byWait.computeIfAbsent(waitForLargerLimit(pick, room), wait -> new ArrayList<>())
+                                        .add(pick.job().id()));
+            }
+        }
+        byWait.forEach((wait, ids) -> tx.pending().postpone(ids, now + wait));
+        return never;
+    }
+
+    /** Only a registered limit is too small for the job, and that may be lifted. */
+    private static long waitForLargerLimit(Pick pick, Room room) {
+        long window = room.quotas().stream()
+                .map(QuotaUsage::quota)
+                .filter(quota ->
+                        quota.tooLarge(pick.job().cost(), pick.queue().lane().privileged()))
+                .mapToLong(Quota::window)
+                .reduce(LONGEST_POSTPONEMENT, Math::min);
+        return Math.max(Micros.SECOND, window);
+    }
+
+    /** The next job that carries the same limit will count these runs, so retention must keep them. */
+    private void keepCarriedWindows() {
+        Map<String, Long> longest = new HashMap<>();
+        for (Lane lane : servedLanes()) {
+            if (lane.limit() != null) {
+                longest.merge(lane.handler(), Micros.of(lane.limit().window()), Math::max);
+            }
+        }
+        longest.forEach((handler, window) -> {
+            tx.keptWindows().keep(new KeptWindow(handler, window, locked.stamp().now() + window));
+            // Workers of the release before read only this.
+            if (window > limits.row(handler).map(Limits.Row::longestWindow).orElse(0L)) {
+                tx.keptWindows().raiseLongest(handler, window);
+            }
+        });
+    }
+
+    private List<Lane> servedLanes() {
+        return selection.results().stream()
+                .filter(result -> result.served() && result.queue().use() != Use.LEAVE)
+                .map(result -> result.queue().lane())
+                .toList();
+    }
+}

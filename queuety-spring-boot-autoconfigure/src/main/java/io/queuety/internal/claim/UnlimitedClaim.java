@@ -1,0 +1,90 @@
+package io.queuety.internal.claim;
+
+import io.queuety.internal.limit.CandidateQueue.Use;
+import io.queuety.internal.limit.Capacity;
+import io.queuety.internal.limit.JobSelector;
+import io.queuety.internal.limit.Lane;
+import io.queuety.internal.limit.Selection;
+import io.queuety.internal.limit.Selection.Pick;
+import io.queuety.internal.limit.Usage;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Claims.Claimant;
+import io.queuety.internal.store.Claims.NextJobs;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.ClusterView;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Claims jobs under no limit, without a lock. It asks for a number from each lane, so that workers which chose the same jobs each get some. */
+final class UnlimitedClaim {
+
+    private static final Comparator<Claim> DUE_ORDER =
+            Comparator.comparingLong(Claim::runAt).thenComparingLong(Claim::id);
+
+    private final Store store;
+    private final CandidateReader candidateReader;
+    private final PollSchedule schedule;
+
+    UnlimitedClaim(Store store, CandidateReader candidateReader, PollSchedule schedule) {
+        this.store = store;
+        this.candidateReader = candidateReader;
+        this.schedule = schedule;
+    }
+
+    Claimed claim(List<DueLane> lanes, ClusterView view, Capacity capacity, long lease) {
+        if (lanes.size() == 1) {
+            return claimOnlyLane(lanes.get(0), view.now(), capacity, lease);
+        }
+        Candidates candidates = candidateReader.read(store, lanes, view.limits(), Map.of(), view.now(), capacity);
+        Selection selection = JobSelector.select(candidates.queues(), Usage.NONE, capacity);
+        Claimant claimant = new Claimant(lease, view.now(), selection.prefetchedLanes(capacity));
+        return new Claimed(
+                claimPicks(lanes, selection, List.of(), claimant), List.of(), selection.needsThread(capacity));
+    }
+
+    /** Claims a selection's picks from unlimited lanes. Returns them and the claims already made, in its order. */
+    List<Claim> claimPicks(List<DueLane> lanes, Selection selection, List<Claim> made, Claimant claimant) {
+        Map<Lane, Integer> picked = new HashMap<>();
+        selection.picks().forEach(pick -> picked.merge(pick.queue().lane(), 1, Integer::sum));
+        List<NextJobs> wanted = lanes.stream()
+                .filter(due -> !due.limited())
+                .map(due -> new NextJobs(due.head(), picked.getOrDefault(due.lane(), 0)))
+                .toList();
+        Map<Long, Deque<Claim>> byLane = claimNext(wanted, claimant).stream()
+                .collect(Collectors.groupingBy(Claim::lane, Collectors.toCollection(ArrayDeque::new)));
+        Map<Long, Claim> byId = made.stream().collect(Collectors.toMap(Claim::id, claim -> claim));
+
+        List<Claim> claims = new ArrayList<>();
+        for (Pick pick : selection.picks()) {
+            Deque<Claim> ofLane = byLane.get(pick.queue().lane().id());
+            Claim claim = ofLane != null ? ofLane.poll() : byId.get(pick.job().id());
+            if (claim != null) {
+                claims.add(claim);
+            }
+        }
+        return claims;
+    }
+
+    /** The common case has nothing to choose. */
+    private Claimed claimOnlyLane(DueLane due, long now, Capacity capacity, long lease) {
+        int jobs = due.use() == Use.PREFETCH ? capacity.most() : capacity.freeThreads();
+        Claimant claimant = new Claimant(
+                lease, now, jobs > capacity.freeThreads() ? Set.of(due.lane().id()) : Set.of());
+        return new Claimed(claimNext(List.of(new NextJobs(due.head(), jobs)), claimant), List.of(), jobs == 0);
+    }
+
+    private List<Claim> claimNext(List<NextJobs> lanes, Claimant claimant) {
+        List<NextJobs> wanted = lanes.stream().filter(next -> next.count() > 0).toList();
+        List<Claim> claims = wanted.isEmpty() ? List.of() : store.claims().claimNext(wanted, claimant);
+        lanes.forEach(next ->
+                schedule.afterUnlimitedClaim(next.lane().lane(), claims.isEmpty() && next.count() > 0, claimant.now()));
+        return claims.stream().sorted(DUE_ORDER).toList();
+    }
+}

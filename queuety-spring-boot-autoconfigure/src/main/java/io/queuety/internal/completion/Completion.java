@@ -1,0 +1,175 @@
+package io.queuety.internal.completion;
+
+import io.queuety.JobStatus;
+import io.queuety.internal.claim.OversizedJob;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Endings.Progress;
+import io.queuety.internal.store.Outage;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.store.Tables;
+import io.queuety.internal.store.Transaction;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/**
+ * The one step that ends a job or a run, whoever ends it: a handler's return, a time-out, a closed permit, a rescue, a
+ * cancel or an oversized cost. Each is an {@link Ending}. It is stored with its log row, and then announced.
+ */
+public final class Completion {
+
+    private static final Logger log = LoggerFactory.getLogger(Completion.class);
+
+    private static final String REFUSED_ERROR =
+            "The database refused to store this error's text. The worker's log has it.";
+
+    private final Store store;
+    private final LimitRegistry registry;
+    private final HeldClaims held;
+    private final Wakeups wakeups;
+
+    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
+        this.store = store;
+        this.registry = registry;
+        this.held = held;
+        this.wakeups = wakeups;
+    }
+
+    /**
+     * Ends claims of this process. One that the database refuses is stored alone, and without its text if need be.
+     *
+     * @return those that it refuses even so, each with its reason; the others are stored
+     * @throws DataAccessException in an outage, after which the call may be repeated
+     */
+    public Map<Ending, DataAccessException> end(List<Ending> endings) {
+        Map<Ending, DataAccessException> refused = new HashMap<>();
+        if (refusalOf(endings) != null) {
+            List<Ending> withoutText =
+                    endings.stream().filter(ending -> ending.error() == null).toList();
+            boolean onlyText = refusalOf(withoutText) == null;
+            endings.stream()
+                    .filter(ending -> !onlyText || ending.error() != null)
+                    .forEach(ending -> endAlone(ending, refused));
+        }
+        return refused;
+    }
+
+    /** Ends a claim in the transaction of its handler. Returns false if the claim was lost. Call {@link #announce} after the commit. */
+    public boolean endInHandlersTransaction(Ending ending) {
+        return store.endings().endJoining(ending);
+    }
+
+    /** Cancels those of these jobs that are pending or have failed, and returns their number. */
+    public int cancel(List<Long> ids) {
+        return endLocked(tx -> tx.endings().lockWaiting(ids), job -> Ending.ofWaiting(job, JobStatus.CANCELLED, null));
+    }
+
+    /** Fails jobs that can never start. */
+    public void reject(List<OversizedJob> jobs) {
+        if (jobs.isEmpty()) {
+            return;
+        }
+        Map<Long, String> reasons = jobs.stream().collect(Collectors.toMap(OversizedJob::id, OversizedJob::reason));
+        endLocked(tx -> tx.endings().lockWaiting(List.copyOf(reasons.keySet())), job -> {
+            log.warn("Job {} of '{}' has failed. {}", job.id(), job.handler(), reasons.get(job.id()));
+            return Ending.ofWaiting(job, JobStatus.FAILED, reasons.get(job.id()));
+        });
+    }
+
+    /** Ends those of these claims whose lease is gone, and returns their number. */
+    public int rescue(List<Long> ids) {
+        return endLocked(tx -> tx.endings().lockOrphans(ids), claim -> RetryPolicy.afterCrash(claim, registry.last()));
+    }
+
+    /** Stores what limits must know of runs before they end. */
+    public void report(List<Progress> progress) {
+        store.endings().report(progress);
+        progress.forEach(run ->
+                wakeups.here().onRoomFreed(run.claim().handler(), run.claim().key()));
+    }
+
+    /** Tells those who wait for endings that have committed. */
+    public void announce(List<Ending> endings) {
+        boolean concernsOthers = false;
+        for (Ending ending : endings) {
+            Claim claim = ending.claim();
+            if (freesRoom(ending)) {
+                wakeups.here().onRoomFreed(claim.handler(), claim.key());
+            }
+            held.ended(claim);
+            concernsOthers |= ending.status() == JobStatus.PENDING || (claim.permit() && hasConcurrency(claim));
+        }
+        if (concernsOthers) {
+            wakeups.everywhere();
+        }
+    }
+
+    /** Returns whether an ending makes room sooner than one window on. */
+    boolean freesRoom(Ending ending) {
+        return ending.status() != JobStatus.COMPLETED
+                || ending.run() == null
+                || ending.run().cost() != ending.claim().cost()
+                || hasConcurrency(ending.claim());
+    }
+
+    /** Ends jobs that this process holds only by their rows' locks. */
+    private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, Ending> decide) {
+        List<Ending> endings = store.inTransaction(tx -> {
+            List<Ending> decided = lock.apply(tx).stream().map(decide).toList();
+            write(tx, decided);
+            // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
+            tx.uniqueIds()
+                    .release(decided.stream()
+                            .filter(ending -> ending.claim().unique() && ending.status() != JobStatus.PENDING)
+                            .map(ending -> ending.claim().id())
+                            .toList());
+            return decided;
+        });
+        announce(endings);
+        return endings.size();
+    }
+
+    private void endAlone(Ending ending, Map<Ending, DataAccessException> refused) {
+        DataAccessException refusal = refusalOf(List.of(ending));
+        if (refusal != null && ending.error() != null) {
+            refusal = refusalOf(List.of(ending.withError(REFUSED_ERROR)));
+        }
+        if (refusal != null) {
+            refused.put(ending, refusal);
+        }
+    }
+
+    /** Stores and announces all of these endings, or returns why the database refuses them. */
+    private @Nullable DataAccessException refusalOf(List<Ending> endings) {
+        try {
+            write(store, endings);
+        } catch (DataAccessException e) {
+            if (Outage.isRefusal(e)) {
+                return e;
+            }
+            throw e;
+        }
+        announce(endings);
+        return null;
+    }
+
+    private static void write(Tables tables, List<Ending> endings) {
+        if (!endings.isEmpty()) {
+            tables.endings().end(endings);
+        }
+    }
+
+    private boolean hasConcurrency(Claim claim) {
+        return registry.last().limitsOf(claim.handler()).hasConcurrency();
+    }
+}

@@ -1,0 +1,111 @@
+package io.queuety.internal.completion;
+
+import io.queuety.RetryAfterException;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Outage;
+import io.queuety.internal.store.Store;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/** Stores the pause that a {@link RetryAfterException} asks for. */
+public final class ProviderPauses {
+
+    private static final Logger log = LoggerFactory.getLogger(ProviderPauses.class);
+
+    private static final Duration DEFAULT_PAUSE = Duration.ofSeconds(30);
+    private static final Duration LONGEST_PAUSE = Duration.ofDays(2);
+
+    private final Store store;
+    private final LimitRegistry registry;
+    private final Lease lease;
+    private final Wakeups wakeups;
+    private final Outage outage = new Outage("store a provider's pause");
+
+    public ProviderPauses(Store store, LimitRegistry registry, Lease lease, Wakeups wakeups) {
+        this.store = store;
+        this.registry = registry;
+        this.lease = lease;
+        this.wakeups = wakeups;
+    }
+
+    /** Pauses, before the job gives its place back. Returns the job's own delay; none where the pause holds it. */
+    long pause(Claim claim, RetryAfterException request) {
+        wakeups.here().beforePause();
+        while (!lease.lost(claim)) {
+            try {
+                long delay = store(claim, request);
+                outage.succeeded();
+                return delay;
+            } catch (DataAccessException e) {
+                LockSupport.parkNanos(outage.failed(e).toNanos());
+            }
+        }
+        return Ending.KEEP_DUE;
+    }
+
+    private long store(Claim claim, RetryAfterException request) {
+        long length = Micros.of(RetryAfter.backedOff(asked(claim, request), claim.deferrals()));
+        List<String> own = registry.last().limitsOf(claim.handler()).names();
+        List<String> names = switch (request.scope()) {
+            case DEFAULT -> own;
+            case JOB -> List.of();
+            case HANDLER -> List.of(claim.handler());
+            case LIMIT -> named(claim, request.limit().orElseThrow());
+        };
+        String key = request.scope() == RetryAfterException.Scope.DEFAULT
+                        && !claim.key().isEmpty()
+                ? claim.key()
+                : null;
+        // The shared limits first, since they cover the most.
+        for (int i = names.size() - 1; i >= 0; i--) {
+            store.limits().pause(names.get(i), key, length);
+        }
+        wakeups.everywhere();
+        return Collections.disjoint(names, own) ? length : Ending.KEEP_DUE;
+    }
+
+    private List<String> named(Claim claim, String limit) {
+        if (registry.last().row(limit).isPresent()) {
+            return List.of(limit);
+        }
+        log.warn(
+                "Job {} asks to pause the limit {}, which is not defined. Its handler '{}' is paused instead.",
+                claim.id(),
+                Bounds.quote(limit),
+                claim.handler());
+        return List.of(claim.handler());
+    }
+
+    private Duration asked(Claim claim, RetryAfterException request) {
+        Optional<Duration> asked = request.delay()
+                .or(() -> request.header()
+                        .flatMap(header -> RetryAfter.parse(
+                                header,
+                                () -> Micros.instant(store.limits().stamp().now()))))
+                .filter(length -> !length.isNegative() && length.compareTo(LONGEST_PAUSE) <= 0);
+        if (asked.isEmpty()) {
+            log.warn(
+                    "Job {} of '{}' has the Retry-After {}, which is not seconds or an HTTP date within 48 hours. It pauses for {} s instead.",
+                    claim.id(),
+                    claim.handler(),
+                    Bounds.quote(request.delay()
+                            .map(Duration::toString)
+                            .or(request::header)
+                            .orElse("")),
+                    DEFAULT_PAUSE.toSeconds());
+        }
+        return asked.orElse(DEFAULT_PAUSE);
+    }
+}

@@ -1,0 +1,147 @@
+package io.queuety.internal.completion;
+
+import io.queuety.JobStatus;
+import io.queuety.NonRetryableException;
+import io.queuety.Outcome;
+import io.queuety.RetryAfterException;
+import io.queuety.internal.handler.HandlerSettings;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.StoredLimits;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Declaration;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Ending.AttemptUse;
+import io.queuety.internal.store.RunRecord;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides what becomes of a job whose run did not complete. */
+public final class RetryPolicy {
+
+    private static final Logger log = LoggerFactory.getLogger(RetryPolicy.class);
+
+    private static final long LONGEST_BACKOFF = Micros.of(Duration.ofHours(1));
+    private static final double JITTER = 0.25;
+
+    private final ProviderPauses pauses;
+
+    public RetryPolicy(ProviderPauses pauses) {
+        this.pauses = pauses;
+    }
+
+    public Ending afterThrow(Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown) {
+        Optional<RetryAfterException> deferral = ErrorText.find(thrown, RetryAfterException.class);
+        if (deferral.isPresent() && claim.deferrals() < settings.maxDeferrals()) {
+            long delay = pauses.pause(claim, deferral.get());
+            log.info("Job {} of '{}' was told to retry later", claim.id(), claim.handler());
+            return new Ending(
+                    claim,
+                    JobStatus.PENDING,
+                    AttemptUse.GIVEN_BACK,
+                    delay,
+                    run.as(Outcome.DEFERRED),
+                    ErrorText.text(thrown));
+        }
+        return failed(
+                claim,
+                settings,
+                run.as(Outcome.FAILED),
+                ErrorText.text(thrown),
+                ErrorText.find(thrown, NonRetryableException.class).isEmpty());
+    }
+
+    /** Takes a run whose outcome says why its thread was interrupted. */
+    public static Ending afterInterrupt(Claim claim, HandlerSettings settings, RunRecord run) {
+        return switch (run.outcome()) {
+            case TIMED_OUT ->
+                failed(
+                        claim,
+                        settings,
+                        run,
+                        "It timed out after " + settings.timeout() + ", and its thread was interrupted.",
+                        true);
+            case LOST ->
+                failed(claim, settings, run, "Its worker's lease lapsed, and its thread was interrupted.", true);
+            default ->
+                new Ending(
+                        claim,
+                        JobStatus.PENDING,
+                        AttemptUse.GIVEN_BACK,
+                        Ending.KEEP_DUE,
+                        run,
+                        "Its worker shut down, and its thread was interrupted.");
+        };
+    }
+
+    /** The handler returned, so its call was made, but its transaction may not have committed. */
+    public static Ending afterFailedCommit(Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown) {
+        return failed(claim, settings, run.as(Outcome.LOST), ErrorText.text(thrown), true);
+    }
+
+    /** Ends a run of which nothing is known, and does nothing that could fail. */
+    public static Ending afterUnknown(Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown) {
+        return new Ending(
+                claim,
+                claim.isLastAttempt(settings.maxAttempts()) ? JobStatus.FAILED : JobStatus.PENDING,
+                AttemptUse.USED,
+                backoff(settings.backoff(), claim.attempt()),
+                run.as(Outcome.LOST),
+                thrown.getClass().getName());
+    }
+
+    /** Ends a claim whose worker's lease has lapsed. */
+    static Ending afterCrash(Claim claim, StoredLimits limits) {
+        // The call may have been made at any time since the claim, so the run counts from now.
+        long now = System.nanoTime();
+        RunRecord run = new RunRecord(Outcome.LOST, now - Bounds.DELAY.toNanos(), now, now, claim.cost());
+        int maxAttempts = limits.handler(claim.handler())
+                .map(Declaration.OfHandler::maxAttempts)
+                .orElse(Integer.MAX_VALUE);
+        JobStatus status = JobStatus.PENDING;
+        if (claim.permit()) {
+            status = JobStatus.COMPLETED;
+        } else if (!claim.prefetched() && claim.isLastAttempt(maxAttempts)) {
+            status = JobStatus.FAILED;
+        }
+        return new Ending(
+                claim,
+                status,
+                claim.prefetched() ? AttemptUse.GIVEN_BACK : AttemptUse.CRASHED,
+                Ending.KEEP_DUE,
+                run,
+                "Its worker's lease lapsed: the process died, froze or lost the database during this attempt.");
+    }
+
+    private static Ending failed(
+            Claim claim, HandlerSettings settings, RunRecord run, String error, boolean retryable) {
+        if (!retryable || claim.isLastAttempt(settings.maxAttempts())) {
+            log.error(
+                    "Job {} of '{}' has failed for good, in attempt {}: {}",
+                    claim.id(),
+                    claim.handler(),
+                    claim.attempt(),
+                    ErrorText.forLog(error));
+            return new Ending(claim, JobStatus.FAILED, AttemptUse.USED, Ending.KEEP_DUE, run, error);
+        }
+        long delay = backoff(settings.backoff(), claim.attempt());
+        log.warn(
+                "Job {} of '{}' failed attempt {}, and is due again in {} ms: {}",
+                claim.id(),
+                claim.handler(),
+                claim.attempt(),
+                delay / Micros.MILLISECOND,
+                ErrorText.forLog(error));
+        return new Ending(claim, JobStatus.PENDING, AttemptUse.USED, delay, run, error);
+    }
+
+    /** Doubles with each attempt, up to an hour or the first back-off if that is longer, plus up to a quarter. */
+    private static long backoff(Duration first, int attempt) {
+        double wait = Math.min(Math.scalb((double) Micros.of(first), Math.min(attempt - 1, 62)), (double)
+                Math.max(LONGEST_BACKOFF, Micros.of(first)));
+        return (long) (wait * (1 + ThreadLocalRandom.current().nextDouble(JITTER)));
+    }
+}

@@ -1,0 +1,30 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.Stamp;
+
+/** The database's clock as this process sees it. It notices a step back by comparing it with this machine's timer. */
+final class DatabaseClock {
+
+    private volatile long ahead;
+    /** The least that the database's clock has been seen to be ahead of the timer, since it last stepped back. */
+    private long offset = Long.MIN_VALUE / 2;
+
+    private int steps;
+
+    /** Returns how far a test has moved the clock. */
+    long ahead() {
+        return ahead;
+    }
+
+    void moveAhead(long ahead) {
+        this.ahead = ahead;
+    }
+
+    /** Takes a time that the database read between two instants of {@link System#nanoTime()}. */
+    synchronized Stamp stamp(long now, long revision, long asked, long answered) {
+        boolean stepped = now - asked / 1_000 < offset - Stamp.UNSEEN_STEP;
+        steps += stepped ? 1 : 0;
+        offset = Math.max(stepped ? Long.MIN_VALUE : offset, now - answered / 1_000);
+        return new Stamp(now, revision, steps);
+    }
+}

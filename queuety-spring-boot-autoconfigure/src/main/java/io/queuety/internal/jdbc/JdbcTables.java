@@ -1,0 +1,86 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.Claims;
+import io.queuety.internal.store.Counts;
+import io.queuety.internal.store.Dispatches;
+import io.queuety.internal.store.Endings;
+import io.queuety.internal.store.Housekeeping;
+import io.queuety.internal.store.JobTable;
+import io.queuety.internal.store.KeptWindows;
+import io.queuety.internal.store.Leases;
+import io.queuety.internal.store.PendingJobs;
+import io.queuety.internal.store.Tables;
+import io.queuety.internal.store.UniqueIds;
+
+/** Picks each part's SQL for the database. The parts hold no state, so making one costs nothing. */
+abstract class JdbcTables implements Tables {
+
+    final Database database;
+
+    JdbcTables(Database database) {
+        this.database = database;
+    }
+
+    @Override
+    public Dispatches dispatches() {
+        return switch (database.dialect()) {
+            case POSTGRESQL -> new PostgresDispatches(database);
+            case MYSQL, MARIADB -> new InnoDbDispatches(database);
+            case H2 -> new JdbcDispatches(database);
+        };
+    }
+
+    @Override
+    public UniqueIds uniqueIds() {
+        return new JdbcUniqueIds(database);
+    }
+
+    @Override
+    public PendingJobs pending() {
+        return postgres() ? new PostgresPendingJobs(database) : new JdbcPendingJobs(database);
+    }
+
+    @Override
+    public Claims claims() {
+        return postgres() ? new PostgresClaims(database) : new JdbcClaims(database);
+    }
+
+    @Override
+    public Counts counts() {
+        return postgres() ? new PostgresCounts(database) : new JdbcCounts(database);
+    }
+
+    @Override
+    public Endings endings() {
+        return postgres() ? new PostgresEndings(database) : new JdbcEndings(database);
+    }
+
+    @Override
+    public JdbcLimits limits() {
+        return postgres() ? new PostgresLimits(database) : new JdbcLimits(database);
+    }
+
+    @Override
+    public KeptWindows keptWindows() {
+        return new JdbcKeptWindows(database);
+    }
+
+    @Override
+    public Leases leases() {
+        return new JdbcLeases(database);
+    }
+
+    @Override
+    public JobTable jobs() {
+        return new JdbcJobTable(database);
+    }
+
+    @Override
+    public Housekeeping housekeeping() {
+        return new JdbcHousekeeping(database);
+    }
+
+    private boolean postgres() {
+        return database.dialect() == Dialect.POSTGRESQL;
+    }
+}

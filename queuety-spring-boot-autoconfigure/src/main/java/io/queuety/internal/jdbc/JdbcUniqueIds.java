@@ -1,0 +1,75 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.store.UniqueIds;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+final class JdbcUniqueIds implements UniqueIds {
+
+    private static final String OF_JOBS = """
+            SELECT fingerprint, job_id FROM queuety_uniques /*! FORCE INDEX (queuety_uniques_job) */ WHERE job_id IN (?)
+            """;
+
+    private static final String LOCK_FREE = """
+            SELECT fingerprint, job_id FROM queuety_uniques /*! FORCE INDEX (PRIMARY) */
+            WHERE fingerprint IN (?) FOR UPDATE SKIP LOCKED
+            """;
+
+    private static final String DELETE =
+            "DELETE /*! u */ FROM queuety_uniques /*! u FORCE INDEX (PRIMARY) */ WHERE fingerprint IN (?)";
+
+    private record Owner(String fingerprint, long job) {}
+
+    /** The ids that this transaction has locked, and the jobs whose id it could not lock. */
+    private record Locks(List<String> fingerprints, Set<Long> heldJobs) {}
+
+    private final Database database;
+
+    JdbcUniqueIds(Database database) {
+        this.database = database;
+    }
+
+    @Override
+    public Set<Long> held(Collection<Long> jobs) {
+        return jobs.isEmpty()
+                ? Set.of()
+                : database.transaction(session -> lock(session, jobs).heldJobs());
+    }
+
+    @Override
+    public Set<Long> release(Collection<Long> jobs) {
+        return jobs.isEmpty()
+                ? Set.of()
+                : database.transaction(session -> {
+                    Locks locks = lock(session, jobs);
+                    if (!locks.fingerprints().isEmpty()) {
+                        session.update(DELETE, locks.fingerprints());
+                    }
+                    return locks.heldJobs();
+                });
+    }
+
+    private static Locks lock(Session session, Collection<Long> jobs) throws SQLException {
+        List<Owner> owners = session.query(OF_JOBS, JdbcUniqueIds::owner, jobs);
+        Set<Owner> locked = owners.isEmpty()
+                ? Set.of()
+                : Set.copyOf(session.query(
+                        LOCK_FREE,
+                        JdbcUniqueIds::owner,
+                        owners.stream().map(Owner::fingerprint).toList()));
+        return new Locks(
+                owners.stream().filter(locked::contains).map(Owner::fingerprint).toList(),
+                owners.stream()
+                        .filter(owner -> !locked.contains(owner))
+                        .map(Owner::job)
+                        .collect(Collectors.toSet()));
+    }
+
+    private static Owner owner(ResultSet row, int index) throws SQLException {
+        return new Owner(row.getString(1), row.getLong(2));
+    }
+}

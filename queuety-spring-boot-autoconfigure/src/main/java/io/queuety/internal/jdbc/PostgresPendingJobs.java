@@ -1,0 +1,125 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.store.PendingJobs.KeyHead;
+import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.store.PendingJobs.Part;
+import io.queuety.internal.store.PendingJobs.Poll;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+final class PostgresPendingJobs extends JdbcPendingJobs {
+
+    /** Hops from each lane's first index entry to the next lane's. */
+    private static final String POLL = """
+            WITH RECURSIVE head AS (
+                (SELECT id, run_at, cost, is_unique, lane, handler, queue, priority, limit_max, limit_window, job_key
+                 FROM queuety_jobs WHERE status = 'PENDING' ORDER BY lane, run_at, id LIMIT 1)
+                UNION ALL
+                SELECT next.* FROM head, LATERAL (
+                    SELECT id, run_at, cost, is_unique, lane, handler, queue, priority, limit_max, limit_window, job_key
+                    FROM queuety_jobs WHERE status = 'PENDING' AND lane > head.lane ORDER BY lane, run_at, id LIMIT 1) next)
+            SELECT head.*, {now}, revision
+            FROM (SELECT COALESCE(SUM(revision), 0) AS revision FROM queuety_limits) limits LEFT JOIN head ON true
+            """;
+
+    private static final String POLL_KNOWN = """
+            WITH head AS (
+                SELECT first.* FROM unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS known (lane, run_at, id), LATERAL (
+                    SELECT id, run_at, cost, is_unique, lane, handler, queue, priority, limit_max, limit_window, job_key
+                    FROM queuety_jobs WHERE status = 'PENDING' AND lane = known.lane AND (run_at, id) >= (known.run_at, known.id)
+                    ORDER BY run_at, id LIMIT 1) first)
+            SELECT head.*, {now}, revision
+            FROM (SELECT COALESCE(SUM(revision), 0) AS revision FROM queuety_limits) limits LEFT JOIN head ON true
+            """;
+
+    private static final String KEYS = """
+            WITH RECURSIVE head AS (
+                (SELECT id, run_at, cost, is_unique, job_key, lane FROM queuety_jobs
+                 WHERE status = 'PENDING' AND job_key <> '' AND lane = ? AND job_key > ? ORDER BY job_key, run_at, id LIMIT 1)
+                UNION ALL
+                SELECT next.* FROM head, LATERAL (
+                    SELECT id, run_at, cost, is_unique, job_key, lane FROM queuety_jobs
+                    WHERE status = 'PENDING' AND job_key <> '' AND lane = head.lane AND job_key > head.job_key
+                    ORDER BY job_key, run_at, id LIMIT 1) next)
+            SELECT * FROM head LIMIT ?
+            """;
+
+    /** Asks for a key as a range, so that only the index by key gives the order. */
+    private static final String PEEK = """
+            SELECT first.*, part.number - 1
+            FROM unnest(?::bigint[], ?::text[], ?::bigint[], ?::bigint[]) WITH ORDINALITY AS part (lane, job_key, run_at, id, number),
+            LATERAL (
+                (SELECT id, run_at, cost, is_unique FROM queuety_jobs
+                 WHERE part.job_key = '' AND status = 'PENDING' AND lane = part.lane
+                   AND (run_at, id) >= (part.run_at, part.id) AND run_at <= ?
+                 ORDER BY run_at, id LIMIT ?)
+                UNION ALL
+                (SELECT id, run_at, cost, is_unique FROM queuety_jobs
+                 WHERE part.job_key <> '' AND status = 'PENDING' AND job_key <> '' AND lane = part.lane
+                   AND (job_key, run_at, id) >= (part.job_key, part.run_at, part.id) AND job_key <= part.job_key
+                 ORDER BY job_key, run_at, id LIMIT ?)) first
+            WHERE first.run_at <= ?
+            """;
+
+    private record Polled(long now, long revision, @Nullable LaneHead head) {}
+
+    PostgresPendingJobs(Database database) {
+        super(database);
+    }
+
+    @Override
+    public Poll poll() {
+        return poll(POLL);
+    }
+
+    @Override
+    public Poll poll(Collection<LaneHead> known) {
+        Columns<LaneHead> of = new Columns<>(List.copyOf(known));
+        return poll(
+                POLL_KNOWN,
+                of.longs(head -> head.lane().id()),
+                of.longs(head -> head.first().runAt()),
+                of.longs(head -> head.first().id()));
+    }
+
+    @Override
+    public List<KeyHead> keys(long lane, String after, int most) {
+        return database.pinned(session -> session.query(KEYS, JdbcPendingJobs::keyHead, lane, after, most));
+    }
+
+    @Override
+    public List<List<Candidate>> peek(List<Part> parts, long now, int most) {
+        Columns<Part> of = new Columns<>(parts);
+        return Rows.byInput(
+                parts.size(),
+                database.pinned(session -> session.query(
+                        PEEK,
+                        (row, index) -> Map.entry(row.getInt(5), Rows.candidate(row, index)),
+                        of.longs(Part::lane),
+                        of.texts(Part::key),
+                        of.longs(part -> part.from().runAt()),
+                        of.longs(part -> part.from().id()),
+                        now,
+                        most,
+                        most,
+                        now)));
+    }
+
+    private Poll poll(String sql, Object... args) {
+        return database.pinned(session -> {
+            long asked = System.nanoTime();
+            List<Polled> rows = session.query(
+                    sql,
+                    (row, index) -> new Polled(
+                            row.getLong(12), row.getLong(13), row.getString(6) == null ? null : laneHead(row, index)),
+                    args);
+            return new Poll(
+                    database.clock().stamp(rows.get(0).now(), rows.get(0).revision(), asked, System.nanoTime()),
+                    rows.stream().map(Polled::head).filter(Objects::nonNull).toList());
+        });
+    }
+}

@@ -1,0 +1,44 @@
+package io.queuety.internal.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.Explanation.Reason;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a selection did with one queue.
+ *
+ * @param served whether any of its jobs got room
+ * @param next its first job that did not, or null if all that were read did
+ * @param refusal the quotas and the pause that refused that job; neither if it only lacked a thread
+ */
+public record QueueResult(
+        CandidateQueue queue, boolean served, @Nullable Candidate next, Room refusal) {
+
+    /** Returns whether it got room, which is left to the worker that serves it. */
+    public boolean leftToOthers() {
+        return served && queue.use() == CandidateQueue.Use.LEAVE;
+    }
+
+    public boolean refused() {
+        return !refusal.quotas().isEmpty() || refusal.pause().isPresent();
+    }
+
+    /** Returns whether something holds it that holds no other key. */
+    public boolean refusedForItsKey() {
+        return refusal.pause().filter(Obstacle::keyed).isPresent()
+                || refusal.quotas().stream().anyMatch(usage -> usage.quota().key() != null);
+    }
+
+    /** Returns whether it has no due job left. */
+    public boolean emptied() {
+        return next == null && !queue.partial();
+    }
+
+    public Stream<QuotaUsage> refusedAs(Reason reason) {
+        return refusal.quotas().stream()
+                .filter(usage ->
+                        usage.refusal(requireNonNull(next).cost(), queue.lane().privileged()) == reason);
+    }
+}

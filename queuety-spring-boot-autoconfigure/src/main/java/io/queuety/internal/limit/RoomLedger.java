@@ -1,0 +1,145 @@
+package io.queuety.internal.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The use of each quota during one selection: what was counted, plus what the jobs chosen so far take. */
+final class RoomLedger {
+
+    private final Usage usage;
+    private final Map<Quota, Balance> balances = new HashMap<>();
+    private final Map<String, Set<Balance>> carriedByHandler = new HashMap<>();
+
+    RoomLedger(Usage usage) {
+        this.usage = usage;
+    }
+
+    Account accountOf(Demand demand) {
+        Room room = usage.room(demand);
+        List<Balance> own = new ArrayList<>(room.quotas().size());
+        for (QuotaUsage counted : room.quotas()) {
+            own.add(balances.computeIfAbsent(counted.quota(), quota -> new Balance(counted)));
+        }
+        Set<Balance> carried = carriedByHandler.computeIfAbsent(demand.handler(), handler -> new HashSet<>());
+        if (demand.carried() != null) {
+            carried.add(requireNonNull(balances.get(Quota.carried(demand.handler(), demand.carried()))));
+        }
+        return new Account(own, carried, room.pause());
+    }
+
+    List<QuotaUsage> pacesOf(Stream<Account> accounts) {
+        return accounts.flatMap(account -> account.own.stream())
+                .filter(balance -> balance.quota().paced())
+                .distinct()
+                .map(balance -> balance.usage)
+                .toList();
+    }
+
+    /** The quotas of one demand. */
+    static final class Account {
+
+        private final List<Balance> own;
+        /** The limits that some of its handler's jobs carry. All of its jobs count towards them. */
+        private final Set<Balance> carried;
+
+        private final Optional<Obstacle> pause;
+
+        private Account(List<Balance> own, Set<Balance> carried, Optional<Obstacle> pause) {
+            this.own = own;
+            this.carried = carried;
+            this.pause = pause;
+        }
+
+        /** Returns what refuses a job, or null if it has room. */
+        @Nullable
+        Room refusal(long cost, boolean privileged) {
+            if (pause.isPresent()) {
+                return new Room(List.of(), pause);
+            }
+            List<Balance> refusing = refusing(cost, privileged);
+            return refusing.isEmpty()
+                    ? null
+                    : new Room(refusing.stream().map(Balance::withKept).toList(), pause);
+        }
+
+        boolean tooSmallFor(long cost, boolean privileged) {
+            return pause.isEmpty()
+                    && own.stream().anyMatch(balance -> balance.quota().tooLarge(cost, privileged));
+        }
+
+        void take(long cost) {
+            for (Balance balance : own) {
+                balance.usage = balance.usage.afterStart(cost);
+            }
+            for (Balance balance : carried) {
+                if (!own.contains(balance)) {
+                    balance.usage = balance.usage.afterStart(cost);
+                }
+            }
+        }
+
+        /**
+         * Keeps room for a refused job from the jobs behind it, or small ones would starve a large one. It keeps none
+         * where something narrower or slower holds the job anyway, such as its own key, since that must delay no other.
+         */
+        void keepRoom(long cost, boolean privileged) {
+            List<Balance> refusing = refusing(cost, privileged);
+            // One that only stands behind a large job must not pass that wait on to its other limits.
+            if (pause.isPresent() || refusing.stream().anyMatch(balance -> balance.fitsButForKept(cost, privileged))) {
+                return;
+            }
+            for (Balance balance : own) {
+                Quota kept = balance.quota();
+                if (kept.weighted()
+                        && refusing.stream()
+                                .map(Balance::quota)
+                                .allMatch(holding -> holding.weighted()
+                                        && holding.window() <= kept.window()
+                                        && (holding.key() == null || kept.key() != null))) {
+                    balance.kept += cost;
+                }
+            }
+        }
+
+        private List<Balance> refusing(long cost, boolean privileged) {
+            List<Balance> refusing = new ArrayList<>(0);
+            for (Balance balance : own) {
+                if (balance.withKept().refusal(cost, privileged) != null) {
+                    refusing.add(balance);
+                }
+            }
+            return refusing;
+        }
+    }
+
+    private static final class Balance {
+
+        private QuotaUsage usage;
+        private long kept;
+
+        Balance(QuotaUsage usage) {
+            this.usage = usage;
+        }
+
+        Quota quota() {
+            return usage.quota();
+        }
+
+        QuotaUsage withKept() {
+            return usage.plus(kept);
+        }
+
+        boolean fitsButForKept(long cost, boolean privileged) {
+            return usage.excess(cost, privileged) == 0 && withKept().excess(cost, privileged) > 0;
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.queuety.internal.limit;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The room of some demands at one instant.
+ *
+ * @param holding the running claims that hold a place in each quota's window
+ */
+public record Usage(long now, Map<Demand, Room> rooms, Map<Quota, List<RunningClaims>> holding) {
+
+    /** For jobs under no limit. */
+    public static final Usage NONE = new Usage(0, Map.of(), Map.of());
+
+    /** Returns a demand's room. One that was not counted has no limit. */
+    public Room room(Demand demand) {
+        return rooms.getOrDefault(demand, Room.UNLIMITED);
+    }
+
+    public List<RunningClaims> holding(Quota quota) {
+        return holding.getOrDefault(quota, List.of());
+    }
+
+    /** Returns this usage with no room in some quotas. */
+    public Usage filling(Set<Quota> quotas) {
+        if (quotas.isEmpty()) {
+            return this;
+        }
+        Map<Demand, Room> filled = new HashMap<>();
+        rooms.forEach((demand, room) -> filled.put(
+                demand,
+                new Room(
+                        room.quotas().stream()
+                                .map(usage -> quotas.contains(usage.quota()) ? usage.filled() : usage)
+                                .toList(),
+                        room.pause())));
+        return new Usage(now, filled, holding);
+    }
+}

@@ -1,0 +1,81 @@
+package io.queuety.internal.maintenance;
+
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.registry.LimitDeclarer;
+import io.queuety.internal.store.Ending;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/** This process's part in the cluster: its lease, its declarations, and the claims that no thread of it looks after. */
+public final class ClusterMembership {
+
+    private static final Logger log = LoggerFactory.getLogger(ClusterMembership.class);
+
+    private final Handlers handlers;
+    private final LimitDeclarer declarer;
+    private final Lease lease;
+    private final HeldClaims held;
+    private final Permits permits;
+    private final Completion completion;
+
+    public ClusterMembership(
+            Handlers handlers,
+            LimitDeclarer declarer,
+            Lease lease,
+            HeldClaims held,
+            Permits permits,
+            Completion completion) {
+        this.handlers = handlers;
+        this.declarer = declarer;
+        this.lease = lease;
+        this.held = held;
+        this.permits = permits;
+        this.completion = completion;
+    }
+
+    /** Takes a lease as the newest worker, whose declarations then hold. Takes the queues that it serves; none for all. */
+    public void becomeWorker(Set<String> queues, int threads) {
+        lease.takeAsWorker(handlers.byName().keySet(), queues, threads);
+    }
+
+    public void declareLimits() {
+        declarer.sync(lease.workerSince());
+    }
+
+    void logOverrides() {
+        declarer.logOverrides();
+    }
+
+    /** Ends the claims that this process would otherwise keep for as long as its lease. */
+    void endForgottenClaims() {
+        permits.sweep(false);
+        handBackStrays();
+    }
+
+    void leave() {
+        try {
+            permits.sweep(true);
+            // Claims that are still held keep their places until the lease lapses.
+            if (held.none()) {
+                handBackStrays();
+                lease.release();
+            }
+        } catch (DataAccessException e) {
+            log.warn(
+                    "Queuety could not release its lease, which will lapse instead: {}",
+                    e.getMostSpecificCause().toString());
+        } finally {
+            lease.abandon();
+        }
+    }
+
+    private void handBackStrays() {
+        completion.end(held.strays().stream().map(Ending::unstarted).toList());
+    }
+}

@@ -1,0 +1,140 @@
+package io.queuety.internal.registry;
+
+import io.queuety.internal.handler.HandlerSettings;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Declaration;
+import io.queuety.internal.store.Limits.Row;
+import io.queuety.internal.store.Store;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stores this process's limits. The newest live worker's hold; a process without a worker only adds missing ones. */
+public final class LimitDeclarer {
+
+    private static final Logger log = LoggerFactory.getLogger(LimitDeclarer.class);
+
+    private final Store store;
+    private final LimitRegistry registry;
+    private final Handlers handlers;
+
+    public LimitDeclarer(Store store, LimitRegistry registry, Handlers handlers) {
+        this.store = store;
+        this.registry = registry;
+        this.handlers = handlers;
+    }
+
+    /** Brings the stored declarations up to date. Takes when this process became a worker, or 0. */
+    public void sync(long workerSince) {
+        Map<String, Declaration> own = own();
+        boolean tried;
+        do {
+            tried = syncOnce(own, workerSince);
+        } while (tried);
+    }
+
+    /** Logs what overrides the configuration, which would otherwise puzzle whoever reads that. */
+    public void logOverrides() {
+        StoredLimits stored = registry.last();
+        for (Row row : stored.rows()) {
+            if (row.registered() != null) {
+                log.info(
+                        "The limit '{}' is registered as {}, until it is unregistered",
+                        row.name(),
+                        stored.rate(row.name()).orElseThrow());
+            }
+            if (row.pausedUntil() == Micros.NEVER) {
+                log.warn("'{}' is paused, until it is resumed", row.name());
+            }
+        }
+    }
+
+    /** Returns whether this process declares a limit that is not stored. */
+    public boolean missingFrom(StoredLimits stored, String name) {
+        return stored.limitsOf(name).names().stream()
+                .anyMatch(limit -> stored.declaration(limit).isEmpty()
+                        && (handlers.byName().containsKey(limit)
+                                || handlers.limits().stream()
+                                        .anyMatch(named -> named.name().equals(limit))));
+    }
+
+    private boolean syncOnce(Map<String, Declaration> own, long me) {
+        StoredLimits stored = registry.read(store);
+
+        // A lapsed lease still counts: after an outage all have lapsed, and an older limit must not come back.
+        Set<Long> workers = me == 0
+                ? Set.of()
+                : store.leases().all().stream()
+                        .map(held -> held.holder().startedAt())
+                        .collect(Collectors.toSet());
+        boolean tried = false;
+        for (Map.Entry<String, Declaration> entry : own.entrySet()) {
+            Row row = stored.row(entry.getKey()).orElse(null);
+            if (row == null
+                    || row.declaration() == null
+                    || (me != 0
+                            && row.declaredBy() != me
+                            && (row.declaredBy() < me || !workers.contains(row.declaredBy())))) {
+                declare(entry.getKey(), row, entry.getValue(), me);
+                tried = true;
+            }
+        }
+        for (Row row : stored.rows()) {
+            if (me != 0 && !own.containsKey(row.name()) && dropped(row, stored, me)) {
+                declare(row.name(), row, null, 0);
+                tried = true;
+            }
+        }
+        return tried;
+    }
+
+    /** A named limit that an older worker declared, and that neither this one nor any handler wants. */
+    private boolean dropped(Row row, StoredLimits stored, long me) {
+        return row.declaration() != null
+                && stored.handler(row.name()).isEmpty()
+                && stored.members(row.name()).size() == 1
+                && row.declaredBy() != 0
+                && row.declaredBy() < me
+                && store.leases().all().stream().noneMatch(held -> held.holder().startedAt() == row.declaredBy());
+    }
+
+    private void declare(String name, @Nullable Row row, @Nullable Declaration declaration, long me) {
+        Declaration before = row == null ? null : row.declaration();
+        if (store.limits().declare(name, row, declaration, me) && before != null && !before.equals(declaration)) {
+            log.info(
+                    "The declaration of '{}' changes from ({}) to ({})",
+                    name,
+                    before,
+                    declaration == null ? "none" : declaration);
+        }
+    }
+
+    /** Named limits come first, so that no worker sees a handler without the limits that it names. */
+    private Map<String, Declaration> own() {
+        Map<String, Declaration> own = new LinkedHashMap<>();
+        handlers.limits()
+                .forEach(limit -> own.put(
+                        limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), null)));
+        handlers.byName().forEach((name, handler) -> {
+            HandlerSettings settings = handler.settings();
+            own.put(
+                    name,
+                    new Declaration(
+                            settings.rateLimit(),
+                            settings.concurrency(),
+                            settings.rateLimit() != null && settings.rateLimit().perKey(),
+                            new Declaration.OfHandler(
+                                    settings.queue(),
+                                    settings.maxAttempts(),
+                                    settings.limits(),
+                                    settings.cron(),
+                                    settings.zone())));
+        });
+        return own;
+    }
+}

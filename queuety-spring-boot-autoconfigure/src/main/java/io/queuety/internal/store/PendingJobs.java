@@ -1,0 +1,49 @@
+package io.queuety.internal.store;
+
+import io.queuety.Job;
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Lane;
+import io.queuety.internal.limit.Total;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads pending jobs without locking them, in time that does not grow with their number. A read that is given a job to
+ * start from passes over the index entries of finished jobs, which stay for as long as anyone holds a snapshot.
+ */
+public interface PendingJobs {
+
+    /** A lane and its first job, which may not be due. */
+    record LaneHead(Lane lane, Candidate first) {}
+
+    /** A key of a lane and its first job, which may not be due. */
+    record KeyHead(String key, Candidate first) {}
+
+    /** Lanes that have a pending job. */
+    record Poll(Stamp stamp, List<LaneHead> lanes) {}
+
+    /** One key of a lane, or with an empty key the whole lane, from one job on. */
+    record Part(long lane, String key, Candidate from) {}
+
+    /** Returns every lane. */
+    Poll poll();
+
+    /** Returns only these lanes, each from the job that was its first. */
+    Poll poll(Collection<LaneHead> known);
+
+    /** Returns the lane's next keys in the database's order. */
+    List<KeyHead> keys(long lane, String after, int most);
+
+    /** Returns the keys of the lane's jobs that became due last. */
+    List<String> newestKeys(LaneHead lane, long now, int most);
+
+    /** Returns the first due jobs of each part. */
+    List<List<Candidate>> peek(List<Part> parts, long now, int most);
+
+    /** Returns the jobs in these lanes that start before this one; only those of one key unless that is null. */
+    Total ahead(Job job, Collection<Long> lanes, @Nullable String key, long now);
+
+    /** Moves the due time of those of these jobs that are still pending. */
+    void postpone(List<Long> ids, long runAt);
+}

@@ -1,0 +1,27 @@
+package io.queuety.internal.store;
+
+/** What the engine asks of a database, as narrow parts. */
+public interface Tables {
+
+    Dispatches dispatches();
+
+    UniqueIds uniqueIds();
+
+    PendingJobs pending();
+
+    Claims claims();
+
+    Counts counts();
+
+    Endings endings();
+
+    Limits limits();
+
+    KeptWindows keptWindows();
+
+    Leases leases();
+
+    JobTable jobs();
+
+    Housekeeping housekeeping();
+}

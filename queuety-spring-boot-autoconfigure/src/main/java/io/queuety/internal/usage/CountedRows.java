@@ -1,0 +1,28 @@
+package io.queuety.internal.usage;
+
+import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.Range;
+import io.queuety.internal.limit.Tally;
+import io.queuety.internal.limit.Total;
+import io.queuety.internal.store.Counts.LogRow;
+import io.queuety.internal.store.Counts.Span;
+import org.jspecify.annotations.Nullable;
+
+/** The log rows of one handler that one quota counts. */
+record CountedRows(String handler, @Nullable String key, boolean fromStart, boolean countFailures, long window) {
+
+    static CountedRows of(Quota quota, String handler) {
+        return new CountedRows(handler, quota.key(), quota.fromStart(), quota.countsFailures(), quota.window());
+    }
+
+    Span span(Range range) {
+        return new Span(handler, key, fromStart, countFailures, range);
+    }
+
+    /** Returns the tally with a row that committed after its horizon had passed. */
+    Tally add(LogRow row, Tally tally) {
+        return row.failed() && !countFailures
+                ? tally
+                : tally.withLateRow(fromStart ? row.underWayAt() : row.finishedAt(), new Total(1, row.cost()));
+    }
+}

@@ -1,0 +1,111 @@
+package io.queuety.internal.usage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.LimitStatus;
+import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Obstacle;
+import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Room;
+import io.queuety.internal.limit.Usage;
+import io.queuety.internal.registry.EffectiveLimits;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Leases;
+import io.queuety.internal.store.Limits;
+import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.store.PendingJobs.Poll;
+import io.queuety.internal.store.Store;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Answers those who only ask about limits. It takes no lock, and counts as a claim does. */
+public final class LimitInspector {
+
+    /** A job's room, and the longest of what holds it. */
+    public record Prospect(Room room, Optional<Obstacle> obstacle) {}
+
+    private final Store store;
+    private final LimitRegistry registry;
+    private final UsageReader usageReader;
+    private final StartEstimator estimator;
+
+    public LimitInspector(Store store, LimitRegistry registry, UsageReader usageReader, StartEstimator estimator) {
+        this.store = store;
+        this.registry = registry;
+        this.usageReader = usageReader;
+        this.estimator = estimator;
+    }
+
+    public ClusterView view() {
+        Poll poll = store.pending().poll();
+        return new ClusterView(poll.stamp(), registry.at(store, poll.stamp()), poll.lanes());
+    }
+
+    public List<Leases.Held> liveWorkers(ClusterView view) {
+        return store.leases().liveWorkers(view.now());
+    }
+
+    public Prospect prospect(ClusterView view, Demand demand, long cost, boolean privileged) {
+        Usage usage =
+                usageReader.read(store, EffectiveLimits.read(store, view.limits(), view.stamp(), List.of(demand)));
+        Room room = usage.room(demand);
+        return new Prospect(room, estimator.obstacle(usage, room, cost, privileged));
+    }
+
+    /** Returns the status of each name for one key, which is empty for jobs without one. All are counted together. */
+    public List<LimitStatus> statuses(ClusterView view, Collection<String> names, String key) {
+        // A handler's status covers the limits that its waiting jobs carry.
+        Map<String, List<Demand>> demands = Stream.concat(
+                        names.stream().map(name -> new Demand(name, key, null)),
+                        view.lanes().stream()
+                                .map(LaneHead::lane)
+                                .filter(lane -> lane.limit() != null && names.contains(lane.handler()))
+                                .map(lane -> new Demand(lane.handler(), key, lane.limit())))
+                .collect(Collectors.groupingBy(Demand::handler));
+        EffectiveLimits limits = EffectiveLimits.read(
+                store,
+                view.limits(),
+                view.stamp(),
+                demands.values().stream().flatMap(List::stream).toList());
+        Usage usage = usageReader.read(store, limits);
+        return names.stream()
+                .map(name -> status(requireNonNull(demands.get(name)), limits, usage))
+                .toList();
+    }
+
+    private LimitStatus status(List<Demand> demands, EffectiveLimits limits, Usage usage) {
+        String name = demands.get(0).handler();
+        String key = demands.get(0).key();
+        Room room = new Room(
+                demands.stream()
+                        .flatMap(demand -> usage.room(demand).quotas().stream())
+                        .distinct()
+                        .toList(),
+                usage.room(demands.get(0)).pause());
+        List<Quota> ofName = limits.quotasOf(name, key);
+        Optional<QuotaUsage> own = room.quotas().stream()
+                .filter(used -> ofName.contains(used.quota()))
+                .reduce((general, particular) -> particular);
+        return new LimitStatus(
+                name,
+                own.map(used -> used.quota().rate()),
+                limits.plan(name, key).isPresent()
+                        || limits.stored().row(name).map(Limits.Row::registered).isPresent(),
+                own.map(QuotaUsage::used).orElse(0L),
+                own.map(QuotaUsage::running).orElse(0),
+                Optional.of(limits.stored().concurrency(name)).filter(most -> most > 0),
+                room.pause().isPresent(),
+                room.pause().flatMap(pause -> Micros.known(pause.until())),
+                estimator
+                        .obstacle(usage, room, 1, false)
+                        .map(obstacle -> obstacle.waitFrom(usage.now()))
+                        .orElse(Duration.ZERO));
+    }
+}

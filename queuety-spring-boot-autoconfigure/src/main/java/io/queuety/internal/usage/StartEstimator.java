@@ -1,0 +1,129 @@
+package io.queuety.internal.usage;
+
+import io.queuety.Explanation.Reason;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Obstacle;
+import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Range;
+import io.queuety.internal.limit.Room;
+import io.queuety.internal.limit.RunningClaims;
+import io.queuety.internal.limit.Usage;
+import io.queuety.internal.limit.WindowEntry;
+import io.queuety.internal.store.Counts.Moment;
+import io.queuety.internal.store.Counts.Span;
+import io.queuety.internal.store.Store;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Works out when full quotas have room again. It needs no lock. */
+public final class StartEstimator {
+
+    private static final int LARGEST_PAGE = 10_000;
+
+    private final Store store;
+
+    public StartEstimator(Store store) {
+        this.store = store;
+    }
+
+    /** Returns the longest of what holds a job, supposing that running jobs end now. */
+    public Optional<Obstacle> obstacle(Usage usage, Room room, long cost, boolean privileged) {
+        List<Obstacle> obstacles = new ArrayList<>();
+        room.pause().ifPresent(obstacles::add);
+        for (QuotaUsage used : room.quotas()) {
+            Quota quota = used.quota();
+            boolean keyed = quota.key() != null;
+            long excess = used.excess(cost, privileged);
+            if (excess > 0) {
+                obstacles.add(new Obstacle(
+                        Reason.LIMITED,
+                        quota.name(),
+                        keyed,
+                        quota.tooLarge(cost, privileged) ? Micros.NEVER : freeing(usage, quota, excess)));
+            }
+            if (used.nextSlot() > usage.now()) {
+                obstacles.add(new Obstacle(Reason.PACED, quota.name(), keyed, used.nextSlot()));
+            }
+            if (used.atConcurrency()) {
+                obstacles.add(new Obstacle(Reason.CONCURRENCY, quota.name(), keyed, Micros.NEVER));
+            }
+        }
+        return obstacles.stream().max(Obstacle.BY_LENGTH);
+    }
+
+    /** Returns, with one read, the first instant at which anything can leave each quota's window. */
+    public Map<Quota, Long> firstToLeave(Usage usage, Set<Quota> quotas) {
+        List<Quota> ordered = List.copyOf(quotas);
+        List<Span> spans = ordered.stream()
+                .flatMap(quota -> spans(quota, usage.now() - quota.window()).stream())
+                .toList();
+        Iterator<List<Moment>> moments = spans.isEmpty()
+                ? Collections.emptyIterator()
+                : store.counts().moments(spans, 1).iterator();
+        Map<Quota, Long> first = new HashMap<>();
+        for (Quota quota : ordered) {
+            // A run that has ended may not be recorded yet, and is then dated back.
+            long at = usage.holding(quota).stream()
+                    .mapToLong(claims -> earliestDate(quota, claims, usage.now()))
+                    .reduce(usage.now(), Math::min);
+            for (int i = 0; i < quota.members().size(); i++) {
+                at = moments.next().stream().mapToLong(Moment::at).reduce(at, Math::min);
+            }
+            first.put(quota, at + quota.window());
+        }
+        return first;
+    }
+
+    private static long earliestDate(Quota quota, RunningClaims claims, long now) {
+        if (quota.fromStart() && claims.startedAt() != Micros.NEVER) {
+            return claims.startedAt();
+        }
+        // A run that has gone on for over a window can free its place no sooner than a window from now.
+        return claims.claimedAt() > now - quota.window() ? claims.claimedAt() : now;
+    }
+
+    /** Walks the window from its start, a page at a time, until {@code excess} has left it. */
+    private long freeing(Usage usage, Quota quota, long excess) {
+        List<WindowEntry> running = usage.holding(quota).stream()
+                .map(claims -> new WindowEntry(
+                        quota.fromStart() ? Math.min(claims.startedAt(), usage.now()) : usage.now(),
+                        claims.total().amount(quota)))
+                .toList();
+        long left = excess;
+        long after = usage.now() - quota.window();
+        for (int page = 16; after != Micros.NEVER; page = Math.min(LARGEST_PAGE, page * 8)) {
+            List<WindowEntry> entries = new ArrayList<>(running);
+            long complete = Micros.NEVER;
+            for (List<Moment> moments : store.counts().moments(spans(quota, after), page)) {
+                moments.forEach(moment ->
+                        entries.add(new WindowEntry(moment.at(), moment.total().amount(quota))));
+                complete = moments.size() < page
+                        ? complete
+                        : Math.min(complete, moments.get(page - 1).at());
+            }
+            Range read = new Range(after, complete);
+            entries.removeIf(entry -> entry.at() <= read.after() || entry.at() > read.until());
+            OptionalLong at = WindowEntry.freeing(left, entries);
+            if (at.isPresent()) {
+                return at.getAsLong() + quota.window();
+            }
+            left -= entries.stream().mapToLong(WindowEntry::amount).sum();
+            after = complete;
+        }
+        return usage.now() + quota.window();
+    }
+
+    private static List<Span> spans(Quota quota, long after) {
+        return quota.members().stream()
+                .map(member -> Span.of(quota, member, new Range(after, Micros.NEVER)))
+                .toList();
+    }
+}

@@ -1,0 +1,110 @@
+package io.queuety.internal.usage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Room;
+import io.queuety.internal.limit.RunningClaims;
+import io.queuety.internal.limit.Total;
+import io.queuety.internal.limit.Usage;
+import io.queuety.internal.registry.EffectiveLimits;
+import io.queuety.internal.store.Tables;
+import io.queuety.internal.store.Transaction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The one way from limits in force to room. It counts running claims plus the log rows in each window. */
+public final class UsageReader {
+
+    /** How long a remembered count is trusted. Counting afresh then mends what a failover or a manual delete changed. */
+    public static final long MEMORY_LIFE = 240 * Micros.SECOND;
+
+    private final WindowCounter counter = new WindowCounter(new TallyCache(), new OldClaimsCache());
+
+    /** Reads the room for a decision. The transaction must hold the locks of all these limits. */
+    public Usage readLocked(Transaction tx, EffectiveLimits limits) {
+        return read(tx, limits, true);
+    }
+
+    /** Reads the room as it was a moment ago, which is enough to refuse or to report. */
+    public Usage read(Tables tables, EffectiveLimits limits) {
+        return read(tables, limits, false);
+    }
+
+    /** Has the next reading count everything afresh. */
+    public void forget() {
+        counter.forget();
+    }
+
+    private Usage read(Tables tables, EffectiveLimits limits, boolean locked) {
+        Map<Demand, List<Quota>> quotas = new HashMap<>();
+        limits.demands().forEach(demand -> quotas.computeIfAbsent(demand, limits::quotas));
+
+        Map<Quota, QuotaUsage> used = new HashMap<>();
+        Map<Quota, List<RunningClaims>> holding = new HashMap<>();
+        for (List<Quota> batch : batches(quotas.values(), tables.counts().widestReading())) {
+            WindowCounter.Count count = counter.count(tables.counts(), limits, batch, locked);
+            for (Quota quota : batch) {
+                List<RunningClaims> running = count.running(quota);
+                List<RunningClaims> inWindow =
+                        inWindow(running, quota, limits.stamp().now());
+                holding.put(quota, inWindow);
+                used.put(
+                        quota,
+                        new QuotaUsage(
+                                quota,
+                                limits.stamp().now(),
+                                count.logged(quota).plus(sum(inWindow)).amount(quota),
+                                (int) sum(running).runs(),
+                                limits.pace(quota)));
+            }
+        }
+
+        Map<Demand, Room> rooms = new HashMap<>();
+        quotas.forEach((demand, own) -> rooms.put(
+                demand,
+                new Room(
+                        own.stream()
+                                .map(quota -> requireNonNull(used.get(quota)))
+                                .toList(),
+                        limits.pause(demand))));
+        return new Usage(limits.stamp().now(), rooms, holding);
+    }
+
+    /** Splits the quotas, so that no statement grows too large. Each is counted whole within one. */
+    private static List<List<Quota>> batches(Collection<List<Quota>> quotas, int widest) {
+        List<List<Quota>> batches = new ArrayList<>();
+        int width = widest;
+        for (Quota quota : quotas.stream().flatMap(List::stream).distinct().toList()) {
+            if (width >= widest) {
+                batches.add(new ArrayList<>());
+                width = 0;
+            }
+            batches.get(batches.size() - 1).add(quota);
+            width += quota.members().size();
+        }
+        return batches;
+    }
+
+    private static List<RunningClaims> inWindow(List<RunningClaims> running, Quota quota, long now) {
+        return quota.fromStart()
+                ? running.stream()
+                        .filter(claims -> claims.startedAt() > now - quota.window())
+                        .toList()
+                : running;
+    }
+
+    private static Total sum(List<RunningClaims> running) {
+        Total sum = Total.ZERO;
+        for (RunningClaims claims : running) {
+            sum = sum.plus(claims.total());
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,119 @@
+package io.queuety.internal.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.Outcome;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Handler;
+import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Store;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionOperations;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Reads a job's payload and calls its handler, in a transaction if that is transactional. */
+public final class HandlerCaller {
+
+    /** A handler's first calls load classes, so its first line may come well after it was called. */
+    private static final long WARM_UP_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private static final long COLD_GRACE_NANOS = Duration.ofMillis(250).toNanos();
+
+    private final Store store;
+    private final Payloads payloads;
+    private final LimitRegistry registry;
+    private final Lease lease;
+    private final Completion completion;
+    private final Supplier<TransactionOperations> transactions;
+    private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
+
+    public HandlerCaller(
+            Store store,
+            Payloads payloads,
+            LimitRegistry registry,
+            Lease lease,
+            Completion completion,
+            Supplier<TransactionOperations> transactions) {
+        this.store = store;
+        this.payloads = payloads;
+        this.registry = registry;
+        this.lease = lease;
+        this.completion = completion;
+        this.transactions = transactions;
+    }
+
+    /** Finds the transaction manager now, so that a fault in it fails start-up instead of the first job. */
+    void prepare(Collection<Handler> handlers) {
+        if (handlers.stream().anyMatch(handler -> handler.settings().transactional())) {
+            requireNonNull(transactions.get());
+        }
+    }
+
+    /** Fills in what came of the call. It throws what fails around the handler. */
+    void call(RunningJob job, HandlerCall call) {
+        Claim claim = job.claim();
+        String json = claim.payload() != null
+                ? claim.payload()
+                : store.jobs().payload(claim.id()).orElse("null");
+        Object payload = payloads.read(json, job.handler().payloadType());
+        if (job.settings().transactional()) {
+            transactions.get().executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
+        } else {
+            invoke(job, payload, call);
+        }
+    }
+
+    private void invokeAndComplete(
+            RunningJob job, @Nullable Object payload, HandlerCall call, TransactionStatus transaction) {
+        invoke(job, payload, call);
+        boolean returned = job.started() && call.thrown == null && call.interruption == null;
+        if (returned
+                && completion.endInHandlersTransaction(
+                        Ending.completed(job.claim(), job.record(Outcome.COMPLETED, call.finishedAt)))) {
+            // The commit's own result, since a callback that throws after it looks like a failed commit.
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCompletion(int status) {
+                    call.committed = status == STATUS_COMMITTED;
+                }
+            });
+        } else {
+            transaction.setRollbackOnly();
+            // Its writes are undone, so it must not be recorded as completed.
+            call.interruption = returned ? Outcome.LOST : call.interruption;
+        }
+    }
+
+    private void invoke(RunningJob job, @Nullable Object payload, HandlerCall call) {
+        long grace = grace(job.claim().handler());
+        // Last of all: a worker that was frozen must not start what others have since been given.
+        if (!lease.covers(job.claim()) || !job.start(grace)) {
+            return;
+        }
+        try {
+            job.handler().invoker().invoke(payload, job);
+        } catch (Throwable e) {
+            call.thrown = e;
+        }
+        call.finishedAt = System.nanoTime();
+        call.interruption = job.finish();
+    }
+
+    private long grace(String handler) {
+        long grace = registry.last().limitsOf(handler).startGraceNanos();
+        boolean cold =
+                System.nanoTime() - firstCalls.computeIfAbsent(handler, first -> System.nanoTime()) < WARM_UP_NANOS;
+        return cold ? Math.max(grace, COLD_GRACE_NANOS) : grace;
+    }
+}

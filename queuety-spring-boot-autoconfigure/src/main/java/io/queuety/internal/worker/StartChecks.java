@@ -1,0 +1,53 @@
+package io.queuety.internal.worker;
+
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Store;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** What must hold and be stored just before a claimed job starts. None of it waits for anyone. */
+public final class StartChecks {
+
+    private static final long SHORTEST_WAIT = 50 * Micros.MILLISECOND;
+    private static final long LONGEST_WAIT = Micros.SECOND;
+
+    private final Store store;
+    private final Lease lease;
+    private final CrashIsolation isolation;
+
+    public StartChecks(Store store, Lease lease, CrashIsolation isolation) {
+        this.store = store;
+        this.lease = lease;
+        this.isolation = isolation;
+    }
+
+    /** Returns how the claim is handed back, or nothing if the job may start. */
+    Optional<Ending> refusal(RunningJob job) {
+        Claim claim = job.claim();
+        if (!lease.covers(claim)) {
+            return Optional.of(Ending.unstarted(claim));
+        }
+        if (!isolation.admit(job)) {
+            return Optional.of(
+                    Ending.unstarted(claim, ThreadLocalRandom.current().nextLong(SHORTEST_WAIT, LONGEST_WAIT)));
+        }
+        // It must see what a transaction wrote that has found it as its duplicate.
+        if (claim.unique() && !store.uniqueIds().release(List.of(claim.id())).isEmpty()) {
+            return Optional.of(Ending.unstarted(claim, waitForDuplicate(claim)));
+        }
+        // A job that is back may be what killed its last worker, so this time a crash must cost it an attempt.
+        if (claim.prefetched() && claim.token() > 1 && !store.endings().stakeAttempt(claim, true)) {
+            return Optional.of(Ending.unstarted(claim));
+        }
+        return Optional.empty();
+    }
+
+    /** Most transactions are short, so at first the job keeps its place in line. */
+    private static long waitForDuplicate(Claim claim) {
+        return claim.token() <= 2 ? Ending.KEEP_DUE : Math.min(LONGEST_WAIT / 2, SHORTEST_WAIT * claim.token());
+    }
+}

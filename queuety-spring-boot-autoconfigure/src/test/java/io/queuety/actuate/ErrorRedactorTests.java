@@ -1,0 +1,35 @@
+package io.queuety.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ErrorRedactorTests {
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"secret", "one\nsecret", "one\r\nmy.Secret: two", "one\n\tat the secret (place)", "a\u2028secret"
+            })
+    void typesAndFramesStayAndMessagesGo(String message) {
+        Exception error = new IllegalStateException(message, new IllegalArgumentException(message));
+        error.addSuppressed(new ArithmeticException(message));
+        StringWriter trace = new StringWriter();
+        error.printStackTrace(new PrintWriter(trace));
+
+        assertThat(ErrorRedactor.withoutMessages(trace.toString()))
+                .startsWith(
+                        "java.lang.IllegalStateException: (message hidden)\n\tat io.queuety.actuate.ErrorRedactorTests.")
+                .contains("Caused by: java.lang.IllegalArgumentException", "Suppressed: java.lang.ArithmeticException")
+                .doesNotContainIgnoringCase("secret");
+    }
+
+    @Test
+    void textOfAnotherShapeIsHiddenWhole() {
+        assertThat(ErrorRedactor.withoutMessages("Card 4242 was refused\nby the bank"))
+                .isEqualTo("(message hidden)");
+    }
+}
