@@ -108,4 +108,46 @@ abstract class Contract {
             super(database);
         }
     }
+
+    @Nested
+    class OpenDuplicates extends OpenDuplicatesContract {
+        OpenDuplicates() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Observers extends ObserversContract {
+        Observers() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class BusyWorkers extends BusyWorkersContract {
+        BusyWorkers() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class ManyKeys extends ManyKeysContract {
+        ManyKeys() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Bystanders extends BystandersContract {
+        Bystanders() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class CarriedWindows extends CarriedWindowsContract {
+        CarriedWindows() {
+            super(database);
+        }
+    }
 }

@@ -1,10 +1,12 @@
 package io.queuety.contract;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.JobRequest;
+import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.RetryAfterException;
@@ -13,7 +15,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A provider's 429, and a person's pause. */
@@ -22,6 +28,9 @@ abstract class PausesContract extends Part {
     private static final String[] API = {
         "limits.api.max=100", "limits.api.window=1m", "handlers.a.limits=api", "handlers.b.limits=api"
     };
+
+    /** A pause and the log row of its run are dated by separate readings of the clock. */
+    private static final Duration SLACK = ofMillis(100);
 
     PausesContract(ScratchDatabase database) {
         super(database);
@@ -86,11 +95,81 @@ abstract class PausesContract extends Part {
         app.script().on("a", (payload, job) -> {
             throw new RetryAfterException(Duration.ZERO);
         });
-        app.dispatch(A.maxAttempts(1));
+        long id = app.dispatch(A.maxAttempts(1));
 
-        assertThat(app.drain())
+        app.drain();
+        app.after(ofSeconds(1));
+        app.after(ofSeconds(2));
+
+        assertThat(app.jobs().log(id))
                 .extracting(LogEntry::outcome)
                 .containsExactly(Outcome.DEFERRED, Outcome.DEFERRED, Outcome.FAILED);
+    }
+
+    @Test
+    void aDateIsAlsoReadInItsTwoObsoleteForms() {
+        App app = manual(API);
+
+        for (String form : List.of("EEEE, dd-MMM-yy HH:mm:ss 'GMT'", "EEE MMM ppd HH:mm:ss yyyy")) {
+            String date = DateTimeFormatter.ofPattern(form, Locale.US)
+                    .format(Instant.now().plus(ofMinutes(10)).atOffset(ZoneOffset.UTC));
+            assertThat(pauseFor(app, date)).as(date).isBetween(ofMinutes(9), ofMinutes(10));
+        }
+    }
+
+    @Test
+    void aWaitOfNextToNothingBecomesASecondAndDoublesUpToAMinute() {
+        assertBacksOff(manual(API), A, new RetryAfterException("0"), 1, 2, 4, 8, 16, 32, 60, 60);
+    }
+
+    @Test
+    void aWaitBacksOffWhetherItIsZeroTinyOrPast() {
+        App app = manual(API);
+
+        assertBacksOff(app, A, new RetryAfterException(Duration.ZERO), 1, 2);
+        assertBacksOff(app, A, new RetryAfterException(ofMillis(9)), 1, 2);
+        for (String past : List.of(
+                "Sun, 06 Nov 1994 08:49:37 GMT", "Sunday, 06-Nov-94 08:49:37 GMT", "Sun Nov  6 08:49:37 1994")) {
+            assertBacksOff(app, A, new RetryAfterException(past), 1, 2);
+        }
+    }
+
+    @Test
+    void aWaitOfZeroBacksOffWhateverItPauses() {
+        App app = manual(API);
+
+        assertBacksOff(app, A, new RetryAfterException("0").forJob(), 1, 2);
+        assertBacksOff(app, A, new RetryAfterException("0").forHandler(), 1, 2);
+        assertBacksOff(app, A, new RetryAfterException("0").forLimit("api"), 1, 2);
+        assertBacksOff(app, A.key("x"), new RetryAfterException("0"), 1, 2);
+        assertBacksOff(app, C, new RetryAfterException("0"), 1, 2);
+    }
+
+    @Test
+    void aWaitOfZeroHoldsBackTheOtherJobsToo() {
+        App app = manual(with(API, "limits.api.max=5", "handlers.a.max-deferrals=5"));
+        app.script().on("a", (payload, job) -> {
+            throw new RetryAfterException("0");
+        });
+        app.dispatch(10, A);
+
+        List<LogEntry> runs = new ArrayList<>(app.drain());
+        runs.addAll(app.after(ofSeconds(1)));
+
+        assertThat(gaps(runs))
+                .isNotEmpty()
+                .allMatch(gap -> gap.compareTo(ofSeconds(1).minus(SLACK)) >= 0);
+    }
+
+    @Test
+    void aWaitOfTenMillisecondsIsTakenAsItIs() {
+        App app = deferringOnce(new RetryAfterException(ofMillis(10)));
+        long id = app.dispatch(A);
+
+        app.drain();
+        app.after(ofMillis(10));
+
+        assertThat(app.job(id).status()).isEqualTo(JobStatus.COMPLETED);
     }
 
     @Test
@@ -120,6 +199,37 @@ abstract class PausesContract extends Part {
         defer(app, A.key("x"), deferral);
         app.queuety().dispatchAll(List.of(A.key("y"), B.key("y"), C));
         return app.drain().stream().map(LogEntry::handler).toList();
+    }
+
+    /** Real time passes too, so a run may come before the last step of its wait: the log says whether it was early. */
+    private static void assertBacksOff(App app, JobRequest request, RetryAfterException deferral, int... seconds) {
+        app.tester().reset();
+        AtomicInteger calls = new AtomicInteger();
+        app.script().on(request.handler(), (payload, job) -> {
+            if (calls.getAndIncrement() < seconds.length) {
+                throw deferral;
+            }
+        });
+        long id = app.dispatch(request);
+        app.drain();
+
+        for (int i = 0; i < seconds.length; i++) {
+            Duration wait = ofSeconds(seconds[i]);
+            Duration quarter = wait.dividedBy(4);
+            app.after(wait.minus(quarter));
+            app.after(quarter);
+
+            List<Duration> gaps = gaps(app.jobs().log(id));
+            assertThat(gaps).as("waits after %s", deferral).hasSizeGreaterThan(i);
+            assertThat(gaps.get(i)).as("wait %d after %s", i + 1, deferral).isGreaterThanOrEqualTo(wait.minus(SLACK));
+        }
+    }
+
+    private static List<Duration> gaps(List<LogEntry> runs) {
+        return IntStream.range(1, runs.size())
+                .mapToObj(i -> Duration.between(
+                        runs.get(i - 1).finishedAt(), runs.get(i).startedAt()))
+                .toList();
     }
 
     private static Duration pauseFor(App app, String header) {

@@ -22,8 +22,12 @@ public final class ScratchDatabase implements AutoCloseable {
 
     /** Creates a database on the server at this URL. */
     public static ScratchDatabase on(String serverUrl) {
+        return on(serverUrl, "");
+    }
+
+    static ScratchDatabase on(String serverUrl, String options) {
         String name = freshName();
-        jdbc(serverUrl).execute("CREATE DATABASE " + name);
+        jdbc(serverUrl).execute("CREATE DATABASE " + name + " " + options);
         String force = serverUrl.startsWith("jdbc:postgresql:") ? " WITH (FORCE)" : "";
         return new ScratchDatabase(
                 serverUrl.replaceFirst("(//[^/]+/)[^?]*", "$1" + name),

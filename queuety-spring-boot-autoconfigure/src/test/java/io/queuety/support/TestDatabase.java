@@ -26,6 +26,11 @@ public enum TestDatabase {
         return this == H2 ? ScratchDatabase.inMemory() : ScratchDatabase.on(serverUrl());
     }
 
+    /** Creates an empty database on a server, with options of its {@code CREATE DATABASE}. */
+    public ScratchDatabase create(String options) {
+        return ScratchDatabase.on(serverUrl(), options);
+    }
+
     private String serverUrl() {
         String variable = "TEST_" + name() + "_URL";
         String url = System.getenv(variable);

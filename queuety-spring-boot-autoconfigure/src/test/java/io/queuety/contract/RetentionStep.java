@@ -1,0 +1,15 @@
+package io.queuety.contract;
+
+import io.queuety.internal.maintenance.Maintenance;
+import java.time.Duration;
+
+/** One pass of retention, in an application without a worker. */
+final class RetentionStep {
+
+    private RetentionStep() {}
+
+    static void runAfter(App app, Duration time) {
+        app.tester().advance(time);
+        app.context().getBean(Maintenance.Tasks.class).retention().runOnce(() -> true);
+    }
+}
