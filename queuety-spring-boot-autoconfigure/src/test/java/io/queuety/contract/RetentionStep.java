@@ -1,6 +1,6 @@
 package io.queuety.contract;
 
-import io.queuety.internal.maintenance.Maintenance;
+import io.queuety.internal.maintenance.Retention;
 import java.time.Duration;
 
 /** One pass of retention, in an application without a worker. */
@@ -10,6 +10,6 @@ final class RetentionStep {
 
     static void runAfter(App app, Duration time) {
         app.tester().advance(time);
-        app.context().getBean(Maintenance.Tasks.class).retention().runOnce(() -> true);
+        app.context().getBean(Retention.class).runOnce(() -> true);
     }
 }

@@ -6,7 +6,6 @@ import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
-import io.queuety.internal.maintenance.Retention;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.List;
@@ -48,7 +47,7 @@ abstract class UpkeepContract extends Part {
         app.drain();
         assertThat(app.dispatch(request)).isEqualTo(id);
 
-        retainAfter(app, Duration.ofDays(8));
+        RetentionStep.runAfter(app, Duration.ofDays(8));
 
         assertThat(app.dispatch(request)).isNotEqualTo(id);
     }
@@ -97,15 +96,15 @@ abstract class UpkeepContract extends Part {
                         JobRequest.of("order", Map.of()).rateLimit(1, Duration.ofDays(20))));
         app.drain();
 
-        retainAfter(app, Duration.ofDays(6));
+        RetentionStep.runAfter(app, Duration.ofDays(6));
         assertThat(app.jobs().count(JobQuery.all())).isEqualTo(6);
-        retainAfter(app, Duration.ofDays(2));
+        RetentionStep.runAfter(app, Duration.ofDays(2));
         assertThat(app.jobs().search(JobQuery.all(), 0, 9))
                 .extracting(Job::status)
                 .containsExactly(JobStatus.FAILED, JobStatus.PENDING);
         assertThat(loggedHandlers(app)).containsExactly("a", "a", "order");
         assertThat(app.drain()).isEmpty();
-        retainAfter(app, Duration.ofDays(23));
+        RetentionStep.runAfter(app, Duration.ofDays(23));
         assertThat(loggedHandlers(app)).isEmpty();
     }
 
@@ -121,17 +120,14 @@ abstract class UpkeepContract extends Part {
         app.dispatch(A.key("idle"));
         app.drain();
 
-        retainAfter(app, Duration.ofMinutes(10));
+        RetentionStep.runAfter(app, Duration.ofMinutes(10));
         assertThat(app.limiter().isLimited("a", "idle")).isTrue();
-        retainAfter(app, HOUR);
+        RetentionStep.runAfter(app, HOUR);
         assertThat(app.jdbc().queryForList("SELECT job_key FROM queuety_keys", String.class))
                 .containsExactlyInAnyOrder("planned", "paused");
     }
 
-    private static void retainAfter(App app, Duration time) {
-        app.tester().advance(time);
-        app.context().getBean(Retention.class).runOnce(() -> true);
-    }
+    
 
     private static List<String> loggedHandlers(App app) {
         return app.jdbc().queryForList("SELECT handler FROM queuety_logs ORDER BY handler", String.class);

@@ -36,9 +36,9 @@ final class CallBatcher<Q, A> {
     A call(Q question) {
         Call<Q, A> call = new Call<>(question, new CompletableFuture<>());
         calls.add(call);
-        turn.lock();
         // This thread may work for others, whom its interrupt must not fail.
-        boolean interrupted = Thread.interrupted();
+ boolean interrupted = Thread.interrupted();
+ turn.lock();
         try {
             while (!call.answer().isDone()) {
                 answer(Stream.generate(calls::poll)
