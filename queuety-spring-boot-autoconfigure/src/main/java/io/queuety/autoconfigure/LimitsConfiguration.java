@@ -16,7 +16,7 @@ import io.queuety.internal.usage.UsageReader;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Wires what all who start, end or look at jobs and permits share.  */
+/** Wires what all who start, end or look at jobs and permits share. What a permit waits for is done aside, since its caller may hold a connection. */
 @Configuration(proxyBeanMethods = false)
 class LimitsConfiguration {
 
@@ -26,8 +26,7 @@ class LimitsConfiguration {
     }
 
     @Bean
-    LimitDeclarer queuetyLimitDeclarer(Store store, LimitRegistry registry, Handlers handlers) {
-        return new LimitDeclarer(store, registry, handlers);
+    LimitDeclarer queuetyLimitDeclarer(Store store, LimitRegistry registry, Handlers handlers, QueuetyProperties properties) { return new LimitDeclarer(store.aside(), registry, handlers, properties.getRetention());
     }
 
     @Bean
@@ -48,7 +47,7 @@ class LimitsConfiguration {
 
     @Bean
     HeldClaims queuetyHeldClaims(Store store, Lease lease) {
-        return new HeldClaims(store, lease);
+        return new HeldClaims(store.aside(), lease);
     }
 
     @Bean
@@ -64,17 +63,17 @@ class LimitsConfiguration {
             UsageReader usageReader,
             Lease lease,
             HeldClaims held) {
-        return new PermitClaimer(store, registry, declarer, usageReader, lease, held);
+        return new PermitClaimer(store.aside(), registry, declarer, usageReader, lease, held);
     }
 
     @Bean
-    Permits queuetyPermits(PermitClaimer claimer, LimitRegistry registry, Completion completion) {
-        return new Permits(claimer, registry, completion);
+    Permits queuetyPermits(PermitClaimer claimer, Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
+ return new Permits(claimer, registry, new Completion(store.aside(), registry, held, wakeups));
     }
 
     @Bean
     Lease queuetyLease(Store store, QueuetyProperties properties) {
-        return new Lease(store, properties.getWorker().getLease());
+        return new Lease(store.aside(), properties.getWorker().getLease());
     }
 
     @Bean

@@ -26,16 +26,21 @@ class StoreConfiguration {
                 DataSources.select(beans),
                 properties.getSchema().getName(),
                 properties.getWorker().getLease());
-        switch (properties.getSchema().getMode()) {
-            case MIGRATE -> new Migrator(database).migrate();
-            case VALIDATE -> new Migrator(database).validate();
-            case NONE -> {}
+        try {
+            switch (properties.getSchema().getMode()) {
+                case MIGRATE -> new Migrator(database).migrate();
+                case VALIDATE -> new Migrator(database).validate();
+                case NONE -> {}
+            }
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
         }
         return database;
     }
 
     @Bean
     Store queuetyStore(Database database) {
-        return new JdbcStore(database);
+        return JdbcStore.on(database);
     }
 }

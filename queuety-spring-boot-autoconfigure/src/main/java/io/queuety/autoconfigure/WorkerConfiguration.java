@@ -114,7 +114,7 @@ class WorkerConfiguration {
                 registry,
                 lease,
                 completion,
-                SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain);
+                SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain, ThreadStates.all());
     }
 
     @Bean

@@ -5,10 +5,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.DataSourceUtils;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Takes connections from the host's {@code DataSource}, and gives them back as they were. */
+/** Takes connections for Queuety's own work, and gives them back as they were. */
 final class Connections {
 
     /** A connection that Queuety has for itself, in auto-commit mode, until this is closed. */
@@ -20,21 +18,29 @@ final class Connections {
         }
     }
 
-    private final DataSource dataSource;
+    private final DataSource usual;
+    private final DataSource side;
     private final UnaryOperator<String> expand;
 
-    Connections(DataSource dataSource, UnaryOperator<String> expand) {
-        this.dataSource = dataSource;
+    /** Takes the {@link SidePool}, or the host's again where there is none. */
+    Connections(DataSource usual, DataSource side, UnaryOperator<String> expand) {
+        this.usual = usual;
+        this.side = side;
         this.expand = expand;
     }
 
-    DataSource dataSource() {
-        return dataSource;
+    /** Returns connections that all come from the side pool. */
+    Connections aside() {
+        return new Connections(side, side, expand);
+    }
+
+    boolean hasSidePool() {
+        return !side.equals(usual);
     }
 
     /** Takes how long a statement may go unanswered. */
     Borrowed borrow(Duration patience) throws SQLException {
-        Connection connection = dataSource.getConnection();
+        Connection connection = (CallersTransaction.mayHoldConnection() ? side : usual).getConnection();
         try {
             boolean autoCommit = connection.getAutoCommit();
             int timeout = connection.getNetworkTimeout();
@@ -57,26 +63,6 @@ final class Connections {
         }
     }
 
-    /** Runs statements on the connection of the caller's transaction. */
-    <T> T onCallers(Database.Work<T> work) {
-        Connection connection = DataSourceUtils.getConnection(dataSource);
-        try {
-            return work.on(new Session(connection, expand));
-        } catch (SQLException e) {
-            throw Database.translate(e);
-        } finally {
-            DataSourceUtils.releaseConnection(connection, dataSource);
-        }
-    }
-
-    /** Returns whether this thread is in a Spring transaction on this {@code DataSource} that has yet to end. */
-    boolean callerHasTransaction() {
-        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit
-        // again.
-        return TransactionSynchronizationManager.isSynchronizationActive()
-                && TransactionSynchronizationManager.isActualTransactionActive()
-                && TransactionSynchronizationManager.hasResource(dataSource)
-                // Another DataSource's transaction also binds a connection that is used in it.
-                && onCallers(session -> !session.connection().getAutoCommit());
-    }
+    void closeSidePool() {
+ if (hasSidePool()) { ((SidePool) side).close(); } }
 }

@@ -9,13 +9,17 @@ import java.util.Collections;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
+import org.springframework.util.ClassUtils;
 
 /** Runs Queuety's statements: each piece of work on a borrowed connection, or all on one that {@link #on} names. */
-public final class Database {
+public final class Database implements AutoCloseable {
 
     /** Statements that share a connection. */
     @FunctionalInterface
@@ -29,10 +33,13 @@ public final class Database {
         void on(Session session) throws SQLException;
     }
 
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
+    private static final Logger log = LoggerFactory.getLogger(Database.class);
+
+ private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
 
     private final Connections connections;
-    private final SqlText text;
+    private final CallersTransaction caller;
+ private final SqlText text;
     private final Transactions transactions;
     private final Duration lease;
     /** Whether a statement by itself would not be READ COMMITTED. */
@@ -41,14 +48,13 @@ public final class Database {
     private final @Nullable Session only;
 
     private Database(
-            Connections connections,
-            SqlText text,
+            Connections connections, CallersTransaction caller, SqlText text,
             Transactions transactions,
             Duration lease,
             boolean needsTransactions,
             @Nullable Session only) {
         this.connections = connections;
-        this.text = text;
+        this.caller = caller; this.text = text;
         this.transactions = transactions;
         this.lease = lease;
         this.needsTransactions = needsTransactions;
@@ -62,20 +68,37 @@ public final class Database {
                 ? requireNonNull(proxy.getTargetDataSource())
                 : given;
         SqlText text = new SqlText(Dialect.of(dataSource), schema, new DatabaseClock());
-        Connections connections = new Connections(dataSource, text::expand);
-        try (Connections.Borrowed borrowed = connections.borrow(LEAST_PATIENCE)) {
-            boolean needsTransactions = !text.dialect().innoDb()
-                    && borrowed.session().connection().getTransactionIsolation()
-                            != Connection.TRANSACTION_READ_COMMITTED;
-            return new Database(
-                    connections, text, new Transactions(text.dialect(), lease), lease, needsTransactions, null);
+        try {
+            boolean needsTransactions = !text.dialect().innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
+            DataSource side = !isRouting(dataSource) && ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
+                    ? SidePool.beside(dataSource).orElse(dataSource)
+                    : dataSource;
+            return new Database(new Connections(dataSource, side, text::expand), new CallersTransaction(dataSource, text::expand), text,
+                    new Transactions(text.dialect(), lease), lease, needsTransactions, null);
         } catch (SQLException e) {
             throw translate(e);
         }
     }
 
+    /** Returns whether each connection may go to another database, and warns if so. */
+    private static boolean isRouting(DataSource dataSource) throws SQLException {
+        boolean routing = dataSource.isWrapperFor(AbstractRoutingDataSource.class);
+        if (routing) {
+            log.warn("Queuety's DataSource is a routing one. A job goes to the database that its caller's thread is routed to, and"
+                    + " workers read only the default one, so a job that goes elsewhere never runs. Declare a bean for one fixed"
+                    + " database, mark it @QueuetyDataSource, and put the tenant in the job's key or payload.");
+        }
+        return routing;
+    }
+
+    private static int isolation(DataSource dataSource) throws SQLException {
+        try (Connection connection = dataSource.getConnection()) {
+            return connection.getTransactionIsolation();
+        }
+    }
+
     public DataSource dataSource() {
-        return connections.dataSource();
+        return caller.dataSource();
     }
 
     Dialect dialect() {
@@ -93,7 +116,20 @@ public final class Database {
 
     /** Returns this database as one connection sees it, in the transaction that this may have open. */
     Database on(Session session) {
-        return new Database(connections, text, transactions, lease, needsTransactions, session);
+        return new Database(connections, caller, text, transactions, lease, needsTransactions, session);
+    }
+
+    /** Returns this database through the {@link SidePool} alone, if there is one. */
+    Database aside() {
+        return new Database(connections.aside(), caller, text, transactions, lease, needsTransactions, only);
+    }
+
+    boolean hasSidePool() {
+        return connections.hasSidePool();
+    }
+
+    CallersTransaction caller() {
+        return caller;
     }
 
     /** Runs statements that each commit by themselves, unless their connection has a transaction open. */
@@ -127,7 +163,7 @@ public final class Database {
     /** Runs statements in the caller's transaction, or else as {@link #transaction} or, unless atomic, as {@link #call}. */
     <T> T joining(boolean atomic, Work<T> work) {
         if (only == null && callerHasTransaction()) {
-            return connections.onCallers(work);
+            return caller.run(work);
         }
         return atomic ? transaction(work) : call(work);
     }
@@ -145,12 +181,17 @@ public final class Database {
 
     /** Returns whether this thread is in a Spring transaction on Queuety's {@code DataSource} that has yet to end. */
     public boolean callerHasTransaction() {
-        return connections.callerHasTransaction();
+        return caller.isOpen();
     }
 
     /** Takes a connection to keep. It must answer well within a lease. */
     Connections.Borrowed reserve() throws SQLException {
-        return connections.borrow(lease.dividedBy(3));
+        return connections.aside().borrow(lease.dividedBy(3));
+    }
+
+    @Override
+    public void close() {
+        connections.closeSidePool();
     }
 
     private <T> T borrow(Work<T> work) {

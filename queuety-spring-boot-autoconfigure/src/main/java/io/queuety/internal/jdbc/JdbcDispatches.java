@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.Dispatches;
 import io.queuety.internal.store.NewJob;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,10 +32,11 @@ class JdbcDispatches implements Dispatches {
     @Override
     public List<Stored> store(List<NewJob> jobs) {
         if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
-            return database.joining(
-                    true,
-                    session -> new UniqueDispatch(database.dialect())
-                            .store(session, jobs, fresh -> insertAll(session, fresh)));
+            boolean joins = database.callerHasTransaction();
+            return database.joining(true, session -> {
+                boolean snapshot = joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+                return new UniqueDispatch(new UniqueIdLocks(session, database, snapshot)).store(jobs, fresh -> insertAll(session, fresh));
+            });
         }
         return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
                 .map(id -> new Stored(id, true))
@@ -47,7 +49,15 @@ class JdbcDispatches implements Dispatches {
     }
 
     @Override
-    public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
+    public void afterCommit(Runnable action) {
+        if (database.callerHasTransaction()) {
+            database.caller().afterCommit(action);
+        } else {
+            action.run();
+        }
+    }
+
+    @Override public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
         return database.transaction(session -> {
             if (session.update(MOVE_TICK, newTick, handler, lastTick) == 0) {
                 return false;

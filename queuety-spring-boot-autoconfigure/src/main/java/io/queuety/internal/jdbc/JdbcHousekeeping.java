@@ -1,19 +1,23 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.limit.Range;
 import io.queuety.internal.store.Housekeeping;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 final class JdbcHousekeeping implements Housekeeping {
 
     private static final String OLD_JOBS = """
             SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
-            WHERE status IN ('COMPLETED', 'CANCELLED') AND finished_at < ? LIMIT 1000
+            WHERE status IN ('COMPLETED', 'CANCELLED') AND finished_at > ? AND finished_at <= ? AND (? OR handler IN (?))
+            LIMIT 1000
             """;
 
     /** Passes over a job that has been retried since, or that another process is deleting. */
     private static final String LOCK_OLD_JOBS = """
-            SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at < ? FOR UPDATE SKIP LOCKED
+            SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at <= ? FOR UPDATE SKIP LOCKED
             """;
 
     private static final String DELETE_JOBS =
@@ -42,12 +46,12 @@ final class JdbcHousekeeping implements Housekeeping {
     }
 
     @Override
-    public int deleteJobs(long finishedBefore) {
-        List<Long> old = database.call(session -> session.longs(OLD_JOBS, finishedBefore));
+    public int deleteJobs(Range finished, @Nullable Collection<String> handlers) {
+        List<Long> old = database.call(session -> session.longs(OLD_JOBS, finished.after(), finished.until(), handlers == null, handlers == null ? List.of() : handlers));
         return old.isEmpty()
                 ? 0
                 : database.transaction(session -> {
-                    List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finishedBefore);
+                    List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finished.until());
                     // One that an open dispatch has found as its duplicate stays until the next time.
                     Set<Long> held = new JdbcUniqueIds(database.on(session)).release(ids);
                     return session.update(

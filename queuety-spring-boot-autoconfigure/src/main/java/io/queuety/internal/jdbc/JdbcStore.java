@@ -10,10 +10,9 @@ public final class JdbcStore extends JdbcTables implements Store {
 
     private final Signals signals;
 
-    public JdbcStore(Database database) {
-        super(database);
-        this.signals = new JdbcSignals(database);
-    }
+    private JdbcStore(Database database, Signals signals) { super(database); this.signals = signals; }
+
+ public static Store on(Database database) { return new JdbcStore(database, new JdbcSignals(database)); }
 
     @Override
     public <T> T inTransaction(Function<Transaction, T> work) {
@@ -21,7 +20,9 @@ public final class JdbcStore extends JdbcTables implements Store {
     }
 
     @Override
-    public Signals signals() {
+ public Store aside() { return new JdbcStore(database.aside(), signals); }
+
+ @Override public Signals signals() {
         return signals;
     }
 }

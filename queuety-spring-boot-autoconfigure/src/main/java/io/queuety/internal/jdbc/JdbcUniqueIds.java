@@ -19,6 +19,15 @@ final class JdbcUniqueIds implements UniqueIds {
             WHERE fingerprint IN (?) FOR UPDATE SKIP LOCKED
             """;
 
+    /** A dispatch whose snapshot hides the row holds an advisory lock instead. It is tested after the row is locked. */
+    private static final String LOCK_FREE_ON_POSTGRESQL = """
+            WITH locked AS MATERIALIZED (
+                SELECT fingerprint, job_id, (job_id %% 2147483647)::int AS advisory FROM queuety_uniques
+                WHERE fingerprint IN (?) FOR UPDATE SKIP LOCKED)
+            SELECT fingerprint, job_id FROM locked
+            WHERE CASE WHEN pg_try_advisory_lock(%1$s, advisory) THEN pg_advisory_unlock(%1$s, advisory) END
+            """.formatted(UniqueIdLocks.ADVISORY_CLASS);
+
     private static final String DELETE =
             "DELETE /*! u */ FROM queuety_uniques /*! u FORCE INDEX (PRIMARY) */ WHERE fingerprint IN (?)";
 
@@ -53,12 +62,11 @@ final class JdbcUniqueIds implements UniqueIds {
                 });
     }
 
-    private static Locks lock(Session session, Collection<Long> jobs) throws SQLException {
+    private Locks lock(Session session, Collection<Long> jobs) throws SQLException {
         List<Owner> owners = session.query(OF_JOBS, JdbcUniqueIds::owner, jobs);
         Set<Owner> locked = owners.isEmpty()
                 ? Set.of()
-                : Set.copyOf(session.query(
-                        LOCK_FREE,
+                : Set.copyOf(session.query(database.dialect() == Dialect.POSTGRESQL ? LOCK_FREE_ON_POSTGRESQL : LOCK_FREE,
                         JdbcUniqueIds::owner,
                         owners.stream().map(Owner::fingerprint).toList()));
         return new Locks(

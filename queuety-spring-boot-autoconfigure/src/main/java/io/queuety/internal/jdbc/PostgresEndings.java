@@ -1,5 +1,8 @@
 package io.queuety.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Ending.AttemptUse;
 import io.queuety.internal.store.RunRecord;
@@ -29,6 +32,23 @@ final class PostgresEndings extends JdbcEndings {
                           COALESCE(j.started_at, GREATEST(j.claimed_at, now - e.under_way)),
                           GREATEST(j.claimed_at, now - e.finished))
             """ + LOG + "SELECT * FROM ended WHERE outcome IS NOT NULL";
+
+    /**
+     * An insert that meets its conflict reads nothing through the snapshot. An update would, and handlers' serializable
+     * transactions would then conflict on their jobs' rows. If the row has gone, this returns no log row, and is undone.
+     */
+    private static final String COMPLETE_JOINING = """
+            WITH ended AS (
+                INSERT INTO queuety_jobs AS j (id, lane, run_at, created_at, cost, priority, handler, queue, payload, finished_at)
+                VALUES (?, 0, 0, 0, 0, 0, '', '', '', {now})
+                ON CONFLICT (id) DO UPDATE SET status = 'COMPLETED', worker_id = NULL, finished_at = excluded.finished_at, error = NULL
+                WHERE j.claims = ? AND j.worker_id = ?
+                RETURNING j.id, j.claims, j.attempts, j.handler, j.job_key, j.claimed_at, j.started_at, j.finished_at AS now)
+            """ + LOG + """
+            SELECT id, claims, attempts, handler, job_key, ?::bigint, 'COMPLETED', ?, NULL, GREATEST(claimed_at, now - ?),
+                   COALESCE(started_at, GREATEST(claimed_at, now - ?)), GREATEST(claimed_at, now - ?)
+            FROM ended WHERE claims > 0
+            """;
 
     PostgresEndings(Database database) {
         super(database);
@@ -61,6 +81,17 @@ final class PostgresEndings extends JdbcEndings {
                     of.longs(ofRun(run -> age(run.finished(), now))));
             return session.update(END_AND_LOG, args.toArray());
         });
+    }
+
+    @Override
+    public boolean endJoining(Ending ending) {
+        Claim claim = ending.claim();
+        RunRecord run = requireNonNull(ending.run());
+        return database.concluding(session -> {
+            long now = System.nanoTime();
+            return session.update(COMPLETE_JOINING, claim.id(), claim.token(), claim.lease(), Hashes.key(claim.handler(), claim.key()), run.cost(),
+                    age(run.started(), now), age(run.underWay(), now), age(run.finished(), now));
+        }) == 1;
     }
 
     private static ToLongFunction<Ending> ofRun(ToLongFunction<RunRecord> column) {

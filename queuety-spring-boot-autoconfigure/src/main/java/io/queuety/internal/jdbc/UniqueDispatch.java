@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Keeps duplicates out, with a table of its own: a dispatch that finds one locks only that row, so it holds up no
@@ -23,70 +24,39 @@ final class UniqueDispatch {
         List<Long> insert(List<NewJob> jobs) throws SQLException;
     }
 
-    private static final long UNBOUND = 0;
-    private static final String INSERT = "INSERT INTO queuety_uniques (fingerprint, job_id) VALUES (?, 0)";
-    private static final String FIND = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ?";
-    private static final String BIND = "UPDATE queuety_uniques SET job_id = ? WHERE fingerprint = ?";
+    private final UniqueIdLocks locks;
 
-    private static final String HAS_ENDED =
-            "SELECT id FROM queuety_jobs WHERE id = ? AND is_unique AND finished_at IS NOT NULL";
-    private static final String UNBIND = "UPDATE queuety_uniques SET job_id = 0 WHERE fingerprint = ? AND job_id = ?";
-
-    private final Dialect dialect;
-
-    UniqueDispatch(Dialect dialect) {
-        this.dialect = dialect;
+    UniqueDispatch(UniqueIdLocks locks) {
+        this.locks = locks;
     }
 
-    List<Stored> store(Session session, List<NewJob> jobs, Inserter inserter) throws SQLException {
-        Map<String, Long> owners = new HashMap<>();
+    List<Stored> store(List<NewJob> jobs, Inserter inserter) throws SQLException {
         // In one order, or two batches could deadlock.
-        for (String fingerprint : jobs.stream()
-                .map(UniqueDispatch::fingerprint)
-                .flatMap(Optional::stream)
-                .sorted()
-                .distinct()
-                .toList()) {
-            owners.put(fingerprint, lock(session, fingerprint));
+        Map<String, NewJob> firsts = new TreeMap<>();
+        jobs.forEach(job -> fingerprint(job).ifPresent(fingerprint -> firsts.putIfAbsent(fingerprint, job)));
+        Map<String, Long> owners = new HashMap<>();
+        for (Map.Entry<String, NewJob> first : firsts.entrySet()) {
+            locks.lock(first.getKey(), first.getValue().uniqueWhileWaiting()).ifPresent(owner -> owners.put(first.getKey(), owner));
         }
-        Set<String> taken = new HashSet<>();
-        List<NewJob> fresh = jobs.stream()
-                .filter(job -> fingerprint(job)
-                        .map(print -> owners.getOrDefault(print, UNBOUND) == UNBOUND && taken.add(print))
-                        .orElse(true))
-                .toList();
-        Iterator<Long> ids = inserter.insert(fresh).iterator();
+
+        Set<String> taken = new HashSet<>(owners.keySet());
+        Iterator<Long> ids = inserter.insert(jobs.stream().filter(job -> fingerprint(job).map(taken::add).orElse(true)).toList()).iterator();
+
         List<Stored> stored = new ArrayList<>();
         for (NewJob job : jobs) {
             Optional<String> fingerprint = fingerprint(job);
-            long owner = fingerprint.map(owners::get).orElse(UNBOUND);
-            long id = owner == UNBOUND ? ids.next() : owner;
-            if (owner == UNBOUND && fingerprint.isPresent()) {
-                session.update(BIND, id, fingerprint.get());
+            Optional<Long> owner = fingerprint.map(owners::get);
+            long id = owner.orElseGet(ids::next);
+            if (owner.isEmpty() && fingerprint.isPresent()) {
+                locks.bind(fingerprint.get(), id);
                 owners.put(fingerprint.get(), id);
             }
-            stored.add(new Stored(id, owner == UNBOUND));
+            stored.add(new Stored(id, owner.isEmpty()));
         }
         return stored;
     }
 
     private static Optional<String> fingerprint(NewJob job) {
         return Optional.ofNullable(job.uniqueId()).map(id -> Hashes.fingerprint(job.handler(), id));
-    }
-
-    /** Locks a fingerprint's row, new or not, and returns its job. */
-    private long lock(Session session, String fingerprint) throws SQLException {
-        while (true) {
-            session.insertUnlessPresent(dialect, INSERT, "job_id", fingerprint);
-            // Empty if its job has just started.
-            for (long owner : session.longs(
-                    FIND + (dialect == Dialect.POSTGRESQL ? " FOR KEY SHARE" : " FOR UPDATE"), fingerprint)) {
-                if (owner == UNBOUND || session.longs(HAS_ENDED, owner).isEmpty()) {
-                    return owner;
-                }
-                // The job ended while another dispatch held its id, so its row could not be removed then.
-                session.update(UNBIND, fingerprint, owner);
-            }
-        }
     }
 }

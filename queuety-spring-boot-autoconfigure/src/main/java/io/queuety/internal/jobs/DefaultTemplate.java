@@ -18,8 +18,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Stores jobs, and announces them once they have committed. */
 public final class DefaultTemplate implements QueuetyTemplate {
@@ -76,7 +74,7 @@ public final class DefaultTemplate implements QueuetyTemplate {
                                     Integer::sum);
                         }
                     }
-                    afterCommit(() -> announce(created));
+                    dispatches.afterCommit(() -> announce(created));
                     return stored.stream().map(Stored::id).toList();
                 });
     }
@@ -86,18 +84,7 @@ public final class DefaultTemplate implements QueuetyTemplate {
         return rateLimiter;
     }
 
-    private void afterCommit(Runnable action) {
-        if (!dispatches.joinsTransaction()) {
-            action.run();
-            return;
-        }
-        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-            @Override
-            public void afterCommit() {
-                action.run();
-            }
-        });
-    }
+    
 
     private void announce(Map<Destination, Integer> created) {
         wakeups.everywhere();

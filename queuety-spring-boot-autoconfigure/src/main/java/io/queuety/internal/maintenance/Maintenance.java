@@ -122,7 +122,7 @@ public final class Maintenance implements SmartLifecycle {
             throw new InvalidSettingsException(
                     "Queuety could not store its limits: "
                             + e.getMostSpecificCause().getMessage(),
-                    "Check that its tables exist (queuety.schema.mode), and that the pool has at least 2 connections, since a worker keeps one.",
+                    "Check that its tables exist (queuety.schema.mode), and that the database has a connection to spare, since a worker keeps one.",
                     e);
         }
         membership.logOverrides();

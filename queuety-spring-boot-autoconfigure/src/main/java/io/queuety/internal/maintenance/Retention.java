@@ -6,6 +6,7 @@ import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Counts.Moment;
 import io.queuety.internal.store.Counts.Span;
+import io.queuety.internal.store.Stamp;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.UsageReader;
 import java.time.Duration;
@@ -14,8 +15,11 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Deletes old jobs, old log rows that no window needs, and keys that say nothing. */
 public final class Retention {
@@ -23,11 +27,15 @@ public final class Retention {
     /** A remembered tally subtracts rows as they leave its window, so they stay for as long as one is trusted. */
     private static final long WINDOW_MARGIN = UsageReader.MEMORY_LIFE + 60 * Micros.SECOND;
 
-    private static final int MOMENTS_A_DELETE = 1_000;
+    private static final long WHOLE_SEARCH_INTERVAL = 600 * Micros.SECOND;
+ private static final int MOMENTS_A_DELETE = 1_000;
 
     private final Store store;
     private final LimitRegistry registry;
     private final Duration period;
+    /** Up to when the jobs of each shorter period have been deleted, so that the others' are not read each time. */
+    private final Map<Set<String>, Long> deletedUntil = new ConcurrentHashMap<>();
+    private volatile long lastWholeSearch;
 
     public Retention(Store store, LimitRegistry registry, Duration period) {
         this.store = store;
@@ -41,17 +49,20 @@ public final class Retention {
 
     /** Deletes until nothing is left or it is told to stop, and returns the number of jobs and log rows. */
     public long runOnce(BooleanSupplier goOn) {
-        long now = store.limits().stamp().now();
-        long deleted = deleteJobs(now, goOn);
+        Stamp stamp = store.limits().stamp();
+        long now = stamp.now();
+        StoredLimits limits = registry.at(store, stamp);
+        RetentionPeriods periods = RetentionPeriods.of(limits, Micros.of(period));
+        long deleted = deleteJobs(periods, now, goOn);
 
         Map<String, Long> undeclared = new WindowReview(store, Micros.of(interval())).longestWindows(now);
-        StoredLimits limits = registry.at(store, store.limits().stamp());
+        
         ToLongFunction<String> window = name -> limits.limitsOf(name).names().stream()
                 .mapToLong(limit -> Math.max(limits.longestWindow(limit), undeclared.getOrDefault(limit, 0L)))
                 .reduce(0, Math::max);
         deleted += deleteLog(
                 limits.rows().stream()
-                        .map(row -> oldLog(row.name(), window.applyAsLong(row.name()), now))
+                        .map(row -> oldLog(row.name(), periods.of(row.name()), window.applyAsLong(row.name()), now))
                         .toList(),
                 goOn);
         for (String name : store.housekeeping().namesWithIdleKeys(now)) {
@@ -60,11 +71,26 @@ public final class Retention {
         return deleted;
     }
 
-    private long deleteJobs(long now, BooleanSupplier goOn) {
+    private long deleteJobs(RetentionPeriods periods, long now, BooleanSupplier goOn) {
+        // A job that was locked at its time, or has committed late, is met again in the end.
+        if (Math.abs(now - lastWholeSearch) > WHOLE_SEARCH_INTERVAL) {
+            deletedUntil.clear();
+            lastWholeSearch = now;
+        }
+        long deleted = deleteJobs(new Range(-1, now - periods.longest()), null, goOn);
+        for (Map.Entry<Long, Set<String>> shorter : periods.shorter().entrySet()) {
+            Range finished = new Range(deletedUntil.getOrDefault(shorter.getValue(), -1L), now - shorter.getKey());
+            deleted += deleteJobs(finished, shorter.getValue(), goOn);
+            deletedUntil.put(shorter.getValue(), finished.until() - 10 * Micros.SECOND);
+        }
+        return deleted;
+    }
+
+    private long deleteJobs(Range finished, @Nullable Set<String> handlers, BooleanSupplier goOn) {
         long deleted = 0;
         int batch;
         do {
-            batch = store.housekeeping().deleteJobs(now - Micros.of(period));
+            batch = store.housekeeping().deleteJobs(finished, handlers);
             deleted += batch;
         } while (batch > 0 && goOn.getAsBoolean());
         return deleted;
@@ -94,12 +120,12 @@ public final class Retention {
         return deleted;
     }
 
-    private Span oldLog(String name, long window, long now) {
+    private static Span oldLog(String name, long period, long window, long now) {
         return new Span(
                 name,
                 null,
                 false,
                 true,
-                new Range(0, now - Math.max(Micros.of(period), window == 0 ? 0 : window + WINDOW_MARGIN)));
+                new Range(0, now - Math.max(period, window == 0 ? 0 : window + WINDOW_MARGIN)));
     }
 }

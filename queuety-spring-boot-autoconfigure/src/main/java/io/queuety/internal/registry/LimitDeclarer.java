@@ -6,6 +6,7 @@ import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits.Row;
 import io.queuety.internal.store.Store;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -22,11 +23,12 @@ public final class LimitDeclarer {
     private final Store store;
     private final LimitRegistry registry;
     private final Handlers handlers;
+ private final Duration retention;
 
-    public LimitDeclarer(Store store, LimitRegistry registry, Handlers handlers) {
+    public LimitDeclarer(Store store, LimitRegistry registry, Handlers handlers, Duration retention) {
         this.store = store;
         this.registry = registry;
-        this.handlers = handlers;
+        this.handlers = handlers; this.retention = retention;
     }
 
     /** Brings the stored declarations up to date. Takes when this process became a worker, or 0. */
@@ -119,7 +121,7 @@ public final class LimitDeclarer {
         Map<String, Declaration> own = new LinkedHashMap<>();
         handlers.limits()
                 .forEach(limit -> own.put(
-                        limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), null)));
+                        limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), Micros.of(retention), null)));
         handlers.byName().forEach((name, handler) -> {
             HandlerSettings settings = handler.settings();
             own.put(
@@ -127,7 +129,7 @@ public final class LimitDeclarer {
                     new Declaration(
                             settings.rateLimit(),
                             settings.concurrency(),
-                            settings.rateLimit() != null && settings.rateLimit().perKey(),
+                            settings.rateLimit() != null && settings.rateLimit().perKey(), Micros.of(retention),
                             new Declaration.OfHandler(
                                     settings.queue(),
                                     settings.maxAttempts(),

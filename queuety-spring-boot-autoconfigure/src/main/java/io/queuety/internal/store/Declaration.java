@@ -1,6 +1,7 @@
 package io.queuety.internal.store;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Micros;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param handler what only a handler has; null for a named limit
  * @param concurrency 0 where it is not limited
+ * @param retention how long its finished jobs and log rows are kept; 0 if the release before declared it
  */
 public record Declaration(
         @Nullable Limit rate,
         int concurrency,
-        boolean perKey,
-        @Nullable OfHandler handler) {
+        boolean perKey, long retention, @Nullable OfHandler handler) {
 
     /** The queue of a handler that no process has declared. */
     public static final String DEFAULT_QUEUE = "default";
@@ -36,7 +37,8 @@ public record Declaration(
     public String toString() {
         return (rate == null ? "no rate limit" : rate.toString())
                 + (concurrency > 0 ? ", " + concurrency + " at once" + (perKey ? " for each key" : "") : "")
-                + (limits().isEmpty() ? "" : ", limits " + limits())
+                + (retention == 0 ? "" : ", retention " + Micros.duration(retention))
+ + (limits().isEmpty() ? "" : ", limits " + limits())
                 + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")
                 + (handler == null || handler.cron() == null
                         ? ""

@@ -14,6 +14,9 @@ public interface Dispatches {
     /** Returns whether a dispatch now would join a transaction of the caller's. */
     boolean joinsTransaction();
 
+    /** Runs an action once the jobs that this thread has just stored have committed. */
+    void afterCommit(Runnable action);
+
     /** Moves a handler's last cron tick on and stores the jobs for it, unless another process has. */
     boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs);
 }

@@ -11,7 +11,7 @@ public interface Endings {
     /** Ends claims and writes their log rows, all or none. */
     void end(List<Ending> endings);
 
-    /** Ends a claim in the caller's transaction. Returns false if the claim was lost. */
+    /** Completes a job in the caller's transaction. Returns false if the claim was lost, and that must then roll back. */
     boolean endJoining(Ending ending);
 
     /** Records runs as started. The first instant recorded for a run stays. */

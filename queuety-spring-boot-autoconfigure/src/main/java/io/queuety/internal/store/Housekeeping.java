@@ -1,12 +1,15 @@
 package io.queuety.internal.store;
 
+import io.queuety.internal.limit.Range;
+import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Deletes what is no longer needed, a little at a time. */
 public interface Housekeeping {
 
-    /** Deletes some of the jobs that completed or were cancelled before an instant, and returns their number. */
-    int deleteJobs(long finishedBefore);
+    /** Deletes some jobs that completed or were cancelled in a range of time, of these handlers or with null of all. Returns their number. */
+    int deleteJobs(Range finished, @Nullable Collection<String> handlers);
 
     /** Deletes a handler's log rows up to and including an instant, and returns their number. */
     int deleteLog(String handler, long finishedUntil);

@@ -8,5 +8,11 @@ public interface Store extends Tables {
     /** Runs one short READ COMMITTED transaction, apart from the caller's. */
     <T> T inTransaction(Function<Transaction, T> work);
 
+    /**
+     * Returns this store on connections that the host's own code cannot use up. It is for work that callers may wait for
+     * while they hold a connection.
+     */
+    Store aside();
+
     Signals signals();
 }

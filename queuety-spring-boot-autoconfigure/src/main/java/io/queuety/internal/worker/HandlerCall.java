@@ -1,10 +1,17 @@
 package io.queuety.internal.worker;
 
 import io.queuety.Outcome;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
 
 /** What came of calling a handler. The one thread that runs the job fills it in. */
 final class HandlerCall {
+
+    private static final Pattern PROXY = Pattern.compile(".*(\\$\\$SpringCGLIB\\$\\$|\\$Proxy).*");
+    private static final Pattern REFLECTION = Pattern.compile("(java\\.lang\\.(reflect|invoke)|jdk\\.internal\\.reflect)\\..*|.*\\.AopUtils");
 
     /** What the handler threw. */
     @Nullable
@@ -23,4 +30,18 @@ final class HandlerCall {
 
     /** Whether the job's completion has committed with the handler's transaction. */
     boolean committed;
+
+    /** Returns whether the handler's own {@code @Transactional} got no connection, so that none of its code has run. */
+    boolean neverEntered() {
+        if (!(thrown instanceof CannotCreateTransactionException)) {
+            return false;
+        }
+        List<String> classes = Stream.of(thrown.getStackTrace())
+                .map(StackTraceElement::getClassName)
+                .takeWhile(name -> !name.startsWith("io.queuety.internal."))
+                .toList();
+        // The innermost proxy is the handler's own if nothing but reflection is between it and Queuety.
+        List<String> fromProxy = classes.stream().dropWhile(name -> !PROXY.matcher(name).matches()).toList();
+        return !fromProxy.isEmpty() && fromProxy.stream().skip(1).allMatch(name -> REFLECTION.matcher(name).matches());
+    }
 }

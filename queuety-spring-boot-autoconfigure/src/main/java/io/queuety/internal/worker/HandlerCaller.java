@@ -36,6 +36,7 @@ public final class HandlerCaller {
     private final Lease lease;
     private final Completion completion;
     private final Supplier<TransactionOperations> transactions;
+ private final ThreadState threadState;
     private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
 
     public HandlerCaller(
@@ -44,13 +45,13 @@ public final class HandlerCaller {
             LimitRegistry registry,
             Lease lease,
             Completion completion,
-            Supplier<TransactionOperations> transactions) {
+            Supplier<TransactionOperations> transactions, ThreadState threadState) {
         this.store = store;
         this.payloads = payloads;
         this.registry = registry;
         this.lease = lease;
         this.completion = completion;
-        this.transactions = transactions;
+        this.transactions = transactions; this.threadState = threadState;
     }
 
     /** Finds the transaction manager now, so that a fault in it fails start-up instead of the first job. */
@@ -67,10 +68,15 @@ public final class HandlerCaller {
                 ? claim.payload()
                 : store.jobs().payload(claim.id()).orElse("null");
         Object payload = payloads.read(json, job.handler().payloadType());
-        if (job.settings().transactional()) {
-            transactions.get().executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
-        } else {
-            invoke(job, payload, call);
+        Runnable restoreThread = threadState.save();
+        try {
+            if (job.settings().transactional()) {
+                transactions.get().executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
+            } else {
+                invoke(job, payload, call);
+            }
+        } finally {
+            restoreThread.run();
         }
     }
 

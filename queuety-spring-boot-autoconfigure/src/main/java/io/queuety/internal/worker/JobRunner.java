@@ -76,8 +76,10 @@ public final class JobRunner {
         } finally {
             job.finish();
         }
-        return new Result(
-                job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed),
+        if (call.neverEntered()) {
+            return new Result(afterNoRun(job, call.thrown, observed), false);
+        }
+        return new Result(job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed),
                 call.committed);
     }
 

@@ -1,0 +1,105 @@
+package io.queuety.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The Spring transaction that the calling thread may have on Queuety's {@code DataSource}. */
+final class CallersTransaction {
+
+    private static final String SPRING_TRANSACTIONS = "org.springframework.transaction.";
+
+    private final DataSource dataSource;
+    private final UnaryOperator<String> expand;
+
+    CallersTransaction(DataSource dataSource, UnaryOperator<String> expand) {
+        this.dataSource = dataSource;
+        this.expand = expand;
+    }
+
+    /** It may in any phase of a transaction, in one that is suspended, and with an entity manager that is open for a view. */
+    static boolean mayHoldConnection() {
+        return TransactionSynchronizationManager.isSynchronizationActive() || !TransactionSynchronizationManager.getResourceMap().isEmpty();
+    }
+
+    DataSource dataSource() {
+        return dataSource;
+    }
+
+    /** Returns whether there is one, and it has yet to commit or roll back. */
+    boolean isOpen() {
+        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit again.
+        return TransactionSynchronizationManager.isSynchronizationActive()
+                && TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.hasResource(dataSource)
+                && !inAfterCommit()
+                // Another DataSource's transaction also binds a connection that is used in it.
+                && run(session -> !session.connection().getAutoCommit());
+    }
+
+    <T> T run(Database.Work<T> work) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        try {
+            return work.on(new Session(connection, expand));
+        } catch (SQLException e) {
+            throw Database.translate(e);
+        } finally {
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
+    }
+
+    /** Runs an action once what has been written so far has committed. */
+    void afterCommit(Runnable action) {
+        TransactionSynchronizationManager.registerSynchronization(new AfterCommit(run(Session::connection), action));
+    }
+
+    /** In that callback, all of Spring's state still says that the transaction is open. Only the stack says otherwise. */
+    private static boolean inAfterCommit() {
+        return !TransactionSynchronizationManager.getSynchronizations().stream().allMatch(AfterCommit.class::isInstance)
+                && StackWalker.getInstance()
+                        .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith(SPRING_TRANSACTIONS)).findFirst())
+                        .filter(frame -> frame.getMethodName().equals("invokeAfterCommit"))
+                        .isPresent();
+    }
+
+    /**
+     * A {@code @Transactional} method that an {@code afterCommit} callback calls joins a transaction that has already
+     * committed, and the stack does not show that. This hears only of its completion then, and commits again.
+     */
+    private static final class AfterCommit implements TransactionSynchronization {
+
+        private final Connection connection;
+        private final Runnable action;
+        private boolean heardOfCommit;
+
+        AfterCommit(Connection connection, Runnable action) {
+            this.connection = connection;
+            this.action = action;
+        }
+
+        @Override
+        public void afterCommit() {
+            heardOfCommit = true;
+            action.run();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            if (status != STATUS_COMMITTED || heardOfCommit) {
+                return;
+            }
+            try {
+                if (!connection.getAutoCommit()) {
+                    connection.commit();
+                }
+            } catch (SQLException e) {
+                throw Database.translate(e);
+            }
+            action.run();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.queuety.internal.jdbc;
+
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Locks unique ids in the transaction of one dispatch. That may be the caller's, with a snapshot from before a twin was
+ * dispatched or ran. What the snapshot hides is then read on another connection, and never fails the caller's transaction.
+ */
+final class UniqueIdLocks {
+
+    /** The first half of the key of Queuety's advisory locks on PostgreSQL. The second comes from a job's id. */
+    static final int ADVISORY_CLASS = 0x51554555;
+
+    private static final long UNBOUND = 0;
+ private static final int MOST_CONFLICTS = 20;
+
+    private static final String INSERT = "INSERT INTO queuety_uniques (fingerprint, job_id) VALUES (?, 0)";
+    /** A snapshot may show a row that has gone beside this transaction's own, which has the later job. */
+    private static final String FIND = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? ORDER BY job_id DESC";
+    private static final String HOLD = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? AND job_id = ? FOR KEY SHARE";
+    private static final String HOLD_UNSEEN = "SELECT 0 FROM pg_advisory_xact_lock_shared(" + ADVISORY_CLASS + ", (?::bigint % 2147483647)::int)";
+    private static final String HAS_ENDED = "SELECT id FROM queuety_jobs WHERE id = ? AND is_unique AND finished_at IS NOT NULL";
+    private static final String BIND = "UPDATE queuety_uniques SET job_id = ? WHERE fingerprint = ? AND job_id = ?";
+    /** Reads nothing through the snapshot, so serializable callers do not conflict on it. */
+    private static final String BIND_ON_POSTGRESQL = """
+            INSERT INTO queuety_uniques (job_id, fingerprint) VALUES (?, ?)
+            ON CONFLICT (fingerprint) DO UPDATE SET job_id = excluded.job_id
+            """;
+
+    private final Session session;
+    private final Database database;
+    private final boolean snapshot;
+    private final Set<String> locked = new HashSet<>();
+ private int conflicts;
+
+    /** Takes whether the session's transaction is the caller's, above READ COMMITTED. */
+    UniqueIdLocks(Session session, Database database, boolean snapshot) {
+        this.session = session;
+        this.database = database;
+        this.snapshot = snapshot;
+    }
+
+    /** Returns the job that has this id, or nothing if the dispatch is to make one. */
+    OptionalLong lock(String fingerprint, boolean whileWaiting) throws SQLException { conflicts = 0;
+ while (true) {
+            OptionalLong seen = guarded(same -> lockRow(fingerprint));
+            if (seen.isPresent() && seen.getAsLong() == UNBOUND) {
+                locked.add(fingerprint);
+                return OptionalLong.empty();
+            }
+            if (seen.isPresent()) {
+                return seen;
+            }
+            // Its job has just started, or the snapshot hides its row.
+            OptionalLong twin = snapshot && !database.dialect().innoDb() ? committedOwner(fingerprint) : OptionalLong.empty();
+            if (twin.isPresent() && !whileWaiting) {
+                return twin;
+            }
+            if (twin.isPresent()) {
+                // A twin that cannot be held back might not see this transaction's writes, so it gets a job of its own.
+                if (!postgres() || hasEnded(twin.getAsLong())) {
+                    return OptionalLong.empty();
+                }
+                session.longs(HOLD_UNSEEN, twin.getAsLong());
+                if (committedOwner(fingerprint).equals(twin)) {
+                    return twin;
+                }
+            }
+        }
+    }
+
+    /** Gives an id that {@link #lock} found free to its new job. */
+    void bind(String fingerprint, long job) throws SQLException {
+        if (locked.contains(fingerprint) && postgres()) {
+            session.update(BIND_ON_POSTGRESQL, job, fingerprint);
+        } else if (locked.contains(fingerprint)) {
+            session.update(BIND, job, fingerprint, UNBOUND);
+        }
+    }
+
+    /** Returns the job of the row that it has locked, new or not. */
+    private OptionalLong lockRow(String fingerprint) throws SQLException {
+        OptionalLong owner;
+        if (!postgres()) {
+            session.insertUnlessPresent(database.dialect(), INSERT, "job_id", fingerprint);
+            owner = first(session.longs(FIND + " FOR UPDATE", fingerprint));
+        } else if (session.update(INSERT + " ON CONFLICT DO NOTHING", fingerprint) == 1) {
+            return OptionalLong.of(UNBOUND);
+        } else {
+            OptionalLong found = first(session.longs(FIND, fingerprint));
+            owner = found.isEmpty() ? found : first(session.longs(HOLD, fingerprint, found.getAsLong()));
+        }
+        if (owner.isEmpty() || owner.getAsLong() == UNBOUND || !hasEnded(owner.getAsLong())) {
+            return owner;
+        }
+        // The job ended while another dispatch held its id, so its row could not be removed then.
+        return session.update(BIND, UNBOUND, fingerprint, owner.getAsLong()) == 1 ? OptionalLong.of(UNBOUND) : OptionalLong.empty();
+    }
+
+    /** PostgreSQL answers a row that has changed since the snapshot with an error, which a savepoint contains. */
+    private OptionalLong guarded(Database.Work<OptionalLong> work) throws SQLException {
+        if (!snapshot || !postgres()) {
+            return work.on(session);
+        }
+        Savepoint savepoint = session.connection().setSavepoint();
+        OptionalLong result = OptionalLong.empty();
+        try {
+            result = work.on(session);
+        } catch (SQLException e) {
+            // A serializable transaction that is doomed must learn it.
+            if (!"40001".equals(e.getSQLState()) || ++conflicts > MOST_CONFLICTS) {
+                throw e;
+            }
+            session.connection().rollback(savepoint);
+        }
+        session.connection().releaseSavepoint(savepoint);
+        return result;
+    }
+
+    private boolean hasEnded(long job) throws SQLException {
+        // Without a side pool, a second connection could be one that only this caller can free.
+        return !(snapshot && database.hasSidePool() ? database.call(other -> other.longs(HAS_ENDED, job)) : session.longs(HAS_ENDED, job)).isEmpty();
+    }
+
+    /** On PostgreSQL, it waits for a worker that is releasing the id. */
+    private OptionalLong committedOwner(String fingerprint) {
+        return first(database.call(other -> other.longs(FIND + (postgres() ? " FOR KEY SHARE" : ""), fingerprint)));
+    }
+
+    private boolean postgres() {
+        return database.dialect() == Dialect.POSTGRESQL;
+    }
+
+    private static OptionalLong first(List<Long> values) {
+        return values.stream().mapToLong(Long::longValue).findFirst();
+    }
+}
