@@ -48,6 +48,11 @@ public final class Benchmark implements Callable<Integer> {
             description = "Only these: ${COMPLETION-CANDIDATES}. Saves nothing.")
     private List<Contender> contenders = new ArrayList<>();
 
+    @Option(
+            names = "--ratios",
+            description = "Only what Queuety's ratios need, without the peers that are far behind the best.")
+    private boolean ratios;
+
     @Option(names = "--rounds", description = "Measured rounds (${DEFAULT-VALUE}).")
     private int rounds = 3;
 
@@ -92,9 +97,10 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Case> chosen = Cases.ALL.stream()
+        List<Case> named = Cases.ALL.stream()
                 .filter(each -> cases.isEmpty() || cases.contains(each.name()))
                 .toList();
+        List<Case> chosen = ratios ? Ratios.only(named) : named;
         List<Trial> trials = chosen.stream()
                 .flatMap(Case::trials)
                 .filter(trial -> contenders.isEmpty() || contenders.contains(trial.contender()))
@@ -130,6 +136,9 @@ public final class Benchmark implements Callable<Integer> {
                     known.contains(name),
                     "There is no case '" + name + "'. Choose from " + String.join(", ", known) + ".");
         }
+        require(
+                !trials.isEmpty() || !ratios || !contenders.isEmpty(),
+                "None of " + cases + " has a ratio. Choose other cases, or leave out --ratios.");
         require(
                 !trials.isEmpty(),
                 "None of " + contenders + " takes part in " + cases + ". Choose other cases or contenders.");

@@ -31,6 +31,6 @@ record Case(String name, String title, List<Line> lines) {
     }
 
     Stream<Trial> trials() {
-        return lines.stream().flatMap(line -> Stream.concat(Stream.of(line.trial()), line.baselines().stream()));
+        return lines.stream().flatMap(Line::trials);
     }
 }

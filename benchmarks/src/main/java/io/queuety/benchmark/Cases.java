@@ -71,6 +71,11 @@ final class Cases {
                     Line.of(Trials.processes(4), RATE)
                             .against(Trials.processes(1))
                             .target(Target.ratioAtLeast(3.6))),
+            Disturbances.carriedLimits(),
+            Disturbances.longJob(),
+            Disturbances.snapshot("snapshot", POSTGRESQL),
+            Disturbances.refusedPermits(),
+            Disturbances.grantedPermits(),
             dispatch(),
             Case.of(
                     "dispatch-all",
@@ -90,6 +95,7 @@ final class Cases {
                     Line.of(new BulkRetry(), HEAP).labelled("Heap").target(SMALL_HEAP)),
             drainOn(MYSQL),
             heldOn(MYSQL),
+            Disturbances.snapshot("snapshot-mysql", MYSQL),
             sleepingQuota("quota-sleep-mysql", MYSQL),
             drainOn(MARIADB),
             heldOn(MARIADB),

@@ -8,6 +8,7 @@ import io.queuety.benchmark.trial.Trial;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A line of the table: one measure of one trial, perhaps set against the best of some others. */
@@ -16,26 +17,36 @@ record Line(
         Trial trial,
         Measure measure,
         List<? extends Trial> baselines,
+        Measure baselineMeasure,
         @Nullable Target target) {
 
     static Line of(Trial trial, Measure measure) {
-        return new Line(trial.contender().title(), trial, measure, List.of(), null);
+        return new Line(trial.contender().title(), trial, measure, List.of(), measure, null);
     }
 
     Line labelled(String label) {
-        return new Line(label, trial, measure, baselines, target);
+        return new Line(label, trial, measure, baselines, baselineMeasure, target);
     }
 
     Line against(List<? extends Trial> baselines) {
-        return new Line(label, trial, measure, baselines, target);
+        return new Line(label, trial, measure, baselines, baselineMeasure, target);
     }
 
     Line against(Trial baseline) {
         return against(List.of(baseline));
     }
 
+    /** Sets this line against another measure of its own trial. */
+    Line againstOwn(Measure baselineMeasure) {
+        return new Line(label, trial, measure, List.of(trial), baselineMeasure, target);
+    }
+
     Line target(Target target) {
-        return new Line(label, trial, measure, baselines, target);
+        return new Line(label, trial, measure, baselines, baselineMeasure, target);
+    }
+
+    Stream<Trial> trials() {
+        return Stream.concat(Stream.of(trial), baselines.stream());
     }
 
     /** Returns this line's row, unless the run left out its trial. */
@@ -52,11 +63,11 @@ record Line(
         }
         Spread figure = samples.spread(trial, measure);
         Comparator<Trial> byMedian = Comparator.comparingDouble(
-                other -> samples.spread(other, measure).median());
+                other -> samples.spread(other, baselineMeasure).median());
         Optional<? extends Trial> best =
                 baselines.stream().filter(samples::has).max(measure.higherIsBetter() ? byMedian : byMedian.reversed());
         double baseline =
-                best.map(other -> samples.spread(other, measure).median()).orElse(Double.NaN);
+                best.map(other -> samples.spread(other, baselineMeasure).median()).orElse(Double.NaN);
         double ratio = figure.median() / baseline;
         String comparison = best.map(other ->
                         Numbers.format(ratio) + " × " + other.contender().title() + "'s " + Numbers.format(baseline))

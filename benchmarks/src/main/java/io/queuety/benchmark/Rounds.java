@@ -90,8 +90,12 @@ final class Rounds {
     }
 
     private String measure(Trial trial) {
-        Map<Measure, Double> figures = trial.run(lab);
-        samples.add(trial, figures);
+        List<Map<Measure, Double>> rounds = trial.repeats() ? List.of(trial.run(lab)) : trial.runOnce(lab, count);
+        rounds.forEach(figures -> samples.add(trial, figures));
+        return rounds.stream().map(Rounds::describe).collect(Collectors.joining("; "));
+    }
+
+    private static String describe(Map<Measure, Double> figures) {
         return figures.entrySet().stream()
                 .map(figure -> figure.getKey().name() + " " + Numbers.format(figure.getValue()) + " "
                         + figure.getKey().unit())
@@ -113,7 +117,7 @@ final class Rounds {
         }
         Duration elapsed = Duration.ofNanos(System.nanoTime() - begin);
         System.out.printf(
-                "%2d:%02d %-10s %-9s %-14s %-12s %s%n",
+                "%2d:%02d %-10s %-9s %-15s %-12s %s%n",
                 elapsed.toMinutes(),
                 elapsed.toSecondsPart(),
                 trial.server(),

@@ -5,6 +5,7 @@ import static io.queuety.benchmark.trial.Measure.RATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.benchmark.contender.Contender;
+import io.queuety.benchmark.disturbance.TimedJobs;
 import io.queuety.benchmark.report.Row;
 import io.queuety.benchmark.trial.Trial;
 import java.util.List;
@@ -53,6 +54,17 @@ class LineTests {
         Line bound = Line.of(queuety, RATE).target(Target.neverAbove(40));
 
         assertThat(bound.row("case", samples, "run").orElseThrow().met()).isFalse();
+    }
+
+    @Test
+    void aLineCanBeSetAgainstAnotherMeasureOfItsOwnTrial() {
+        TimedJobs jobs = TimedJobs.LIMITED;
+        samples.add(queuety, Map.of(jobs.calm(), 1_000.0, jobs.disturbed(), 250.0));
+        Line own = Line.of(queuety, jobs.disturbed()).againstOwn(jobs.calm()).target(Target.ratioAtLeast(0.9));
+
+        assertThat(own.row("case", samples, "run").orElseThrow())
+                .extracting(Row::ratio, Row::met)
+                .containsExactly("0.25 × Queuety's 1,000", false);
     }
 
     private void measured(Trial trial, double... rates) {

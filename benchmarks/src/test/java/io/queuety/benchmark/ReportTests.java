@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +64,7 @@ class ReportTests {
 
     private void save(List<Case> cases, double figure, String run) throws IOException {
         Map<Measure, Double> figures = cases.stream()
-                .flatMap(each -> each.lines().stream().map(Line::measure))
+                .flatMap(each -> each.lines().stream().flatMap(line -> Stream.of(line.measure(), line.baselineMeasure())))
                 .distinct()
                 .collect(Collectors.toMap(Function.identity(), measure -> figure));
         Samples samples = new Samples();

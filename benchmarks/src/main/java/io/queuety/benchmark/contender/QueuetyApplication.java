@@ -15,7 +15,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.support.GenericApplicationContext;
 
-/** Starts Spring Boot applications with Queuety in them, on a pool that outlives them. */
+/** Starts Spring Boot applications with Queuety in them. A pool that is passed in outlives them. */
 @EnableAutoConfiguration
 public final class QueuetyApplication {
 
@@ -30,7 +30,7 @@ public final class QueuetyApplication {
     private QueuetyApplication() {}
 
     public static ConfigurableApplicationContext withoutWorker(DataSource pool) {
-        return starterOnly(pool).properties("queuety.worker.enabled=false").run();
+        return starterOnly(builder(pool)).properties("queuety.worker.enabled=false").run();
     }
 
     /** Starts an application with the endpoint and Prometheus on a free port of loopback. */
@@ -46,30 +46,42 @@ public final class QueuetyApplication {
                 .run();
     }
 
+    /** Starts a worker with these beans, on a pool of its own that has Hikari's defaults. */
+    public static ConfigurableApplicationContext withDefaultPool(String url, Class<?>... beans) {
+        return starterOnly(builder())
+                .sources(beans)
+                .properties("spring.datasource.url=" + url)
+                .run();
+    }
+
     static ConfigurableApplicationContext worker(DataSource pool, Workload workload, Probe probe, Runnable ready) {
         ApplicationContextInitializer<GenericApplicationContext> beans = context -> {
             QueuetyHandlers.register(context, workload, probe);
             context.registerBean(Gate.class, () -> new Gate(ready));
         };
         Duration sleep = workload.sleep();
-        return starterOnly(pool)
+        return starterOnly(builder(pool))
                 .properties(sleep == null ? Map.of() : Map.of("queuety.worker.sleep", sleep.toString()))
                 .initializers(beans)
                 .run();
     }
 
-    private static SpringApplicationBuilder starterOnly(DataSource pool) {
-        return builder(pool)
+    private static SpringApplicationBuilder starterOnly(SpringApplicationBuilder builder) {
+        return builder
                 .web(WebApplicationType.NONE)
                 .properties("spring.autoconfigure.exclude=" + BEYOND_THE_STARTER);
     }
 
     private static SpringApplicationBuilder builder(DataSource pool) {
-        return new SpringApplicationBuilder(QueuetyApplication.class)
-                .bannerMode(Banner.Mode.OFF)
-                .registerShutdownHook(false)
+        return builder()
                 // A ready-made singleton is not closed with the application.
                 .initializers(context -> context.getBeanFactory().registerSingleton("dataSource", pool));
+    }
+
+    private static SpringApplicationBuilder builder() {
+        return new SpringApplicationBuilder(QueuetyApplication.class)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false);
     }
 
     /** Holds the application back just before its worker starts. */

@@ -20,7 +20,7 @@ public final class Database implements AutoCloseable {
         connection = new SingleConnectionDataSource(url, true);
         jdbc = new JdbcTemplate(connection);
         if (server == Server.POSTGRESQL) {
-            jdbc.execute("CREATE EXTENSION pg_stat_statements");
+            jdbc.execute("CREATE EXTENSION IF NOT EXISTS pg_stat_statements");
         }
     }
 
@@ -43,6 +43,18 @@ public final class Database implements AutoCloseable {
 
     public boolean finds(String query) {
         return !jdbc.queryForList(query).isEmpty();
+    }
+
+    /** Returns a second connection, which keeps seeing the tables as its first query saw them until it is closed. */
+    public Database openSnapshot() {
+        Database reader = new Database(server, url);
+        if (server == Server.POSTGRESQL) {
+            reader.jdbc.execute("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+        } else {
+            reader.jdbc.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            reader.jdbc.execute("START TRANSACTION READ ONLY");
+        }
+        return reader;
     }
 
     /** Gives the planner the statistics that it would soon gather by itself. */

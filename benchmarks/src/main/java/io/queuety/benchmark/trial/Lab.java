@@ -71,7 +71,7 @@ public final class Lab implements AutoCloseable {
                 .ifPresent(Database::close);
     }
 
-    int scaled(int size) {
+    public int scaled(int size) {
         return (int) Math.ceil(size * scale);
     }
 
@@ -80,7 +80,7 @@ public final class Lab implements AutoCloseable {
         return worker(contender, DISPATCHER);
     }
 
-    Jvm worker(Contender contender, int index) {
+    public Jvm worker(Contender contender, int index) {
         return jvms.computeIfAbsent(new JvmId(contender, index), id -> {
             String heap = contender == Contender.QUEUETY ? "-Xmx128m" : "-Xmx1g";
             try {
@@ -93,7 +93,7 @@ public final class Lab implements AutoCloseable {
         });
     }
 
-    Database database(Contender contender, Fixture fixture) {
+    public Database database(Contender contender, Fixture fixture) {
         return databases.computeIfAbsent(new DatabaseId(contender, fixture), id -> {
             Database database = requireNonNull(server).create("benchmark_" + created++);
             String url = database.url();
@@ -106,11 +106,11 @@ public final class Lab implements AutoCloseable {
         });
     }
 
-    Meter meter(Database database, Jvm jvm) {
+    public Meter meter(Database database, Jvm jvm) {
         return new Meter(database, jvm, recording);
     }
 
-    static void pause(Duration time) {
+    public static void pause(Duration time) {
         long end = System.nanoTime() + time.toNanos();
         for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
             LockSupport.parkNanos(left);

@@ -4,6 +4,7 @@ package io.queuety.benchmark.trial;
 public record Measure(String name, String unit, boolean higherIsBetter) {
 
     public static final Measure RATE = new Measure("rate", "jobs/s", true);
+    public static final Measure CALLS = new Measure("calls", "calls/s", true);
     public static final Measure TIME = new Measure("time", "ms", false);
     public static final Measure AFTER_COMMIT = new Measure("after commit", "ms", false);
     public static final Measure FIRST = new Measure("first", "ms", false);

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes what a piece of work costs the database and the JVM that does it, and a profile if one was asked for. */
-final class Meter {
+public final class Meter {
 
     private final Jvm jvm;
     private final @Nullable Path recording;
@@ -25,7 +25,7 @@ final class Meter {
     }
 
     /** Returns the costs of so many jobs, in a map that the trial adds its own figures to. */
-    Map<Measure, Double> stop(long jobs) {
+    public Map<Measure, Double> stop(long jobs) {
         Map<Measure, Double> figures = new LinkedHashMap<>();
         if (traffic != null) {
             figures.put(Measure.STATEMENTS, (double) traffic.statements() / jobs);
