@@ -66,8 +66,9 @@ record Line(
                 other -> samples.spread(other, baselineMeasure).median());
         Optional<? extends Trial> best =
                 baselines.stream().filter(samples::has).max(measure.higherIsBetter() ? byMedian : byMedian.reversed());
-        double baseline =
-                best.map(other -> samples.spread(other, baselineMeasure).median()).orElse(Double.NaN);
+        double baseline = best.map(
+                        other -> samples.spread(other, baselineMeasure).median())
+                .orElse(Double.NaN);
         double ratio = figure.median() / baseline;
         String comparison = best.map(other ->
                         Numbers.format(ratio) + " × " + other.contender().title() + "'s " + Numbers.format(baseline))

@@ -33,8 +33,8 @@ class RatiosTests {
                                     && row.label().equals(line.label())
                                     && row.figure() != null)
                             .allMatch(row -> line.baselines().stream()
-                                    .anyMatch(kept ->
-                                            row.ratio().contains(kept.contender().title()))));
+                                    .anyMatch(kept -> row.ratio()
+                                            .contains(kept.contender().title()))));
         }
     }
 

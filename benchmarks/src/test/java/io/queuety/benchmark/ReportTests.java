@@ -64,7 +64,8 @@ class ReportTests {
 
     private void save(List<Case> cases, double figure, String run) throws IOException {
         Map<Measure, Double> figures = cases.stream()
-                .flatMap(each -> each.lines().stream().flatMap(line -> Stream.of(line.measure(), line.baselineMeasure())))
+                .flatMap(each ->
+                        each.lines().stream().flatMap(line -> Stream.of(line.measure(), line.baselineMeasure())))
                 .distinct()
                 .collect(Collectors.toMap(Function.identity(), measure -> figure));
         Samples samples = new Samples();

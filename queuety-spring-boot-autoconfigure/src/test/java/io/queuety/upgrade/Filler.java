@@ -23,13 +23,7 @@ record Filler(QueuetyTemplate queuety, QueuetyJobRepository jobs, Journal journa
 
     /** The jobs that run once {@link #removeHolds} has been called, and not before. */
     static final List<String> LEFT_TO_RUN = List.of(
-            "failed",
-            "backing-off",
-            "deferred",
-            "held-by-limit",
-            "held-by-plan",
-            "held-by-key-pause",
-            "held-by-pause");
+            "failed", "backing-off", "deferred", "held-by-limit", "held-by-plan", "held-by-key-pause", "held-by-pause");
 
     private static final Duration MONTH = Duration.ofDays(30);
     static final int CALLS = 5_000;

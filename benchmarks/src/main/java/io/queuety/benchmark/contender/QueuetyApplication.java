@@ -30,7 +30,9 @@ public final class QueuetyApplication {
     private QueuetyApplication() {}
 
     public static ConfigurableApplicationContext withoutWorker(DataSource pool) {
-        return starterOnly(builder(pool)).properties("queuety.worker.enabled=false").run();
+        return starterOnly(builder(pool))
+                .properties("queuety.worker.enabled=false")
+                .run();
     }
 
     /** Starts an application with the endpoint and Prometheus on a free port of loopback. */
@@ -67,9 +69,7 @@ public final class QueuetyApplication {
     }
 
     private static SpringApplicationBuilder starterOnly(SpringApplicationBuilder builder) {
-        return builder
-                .web(WebApplicationType.NONE)
-                .properties("spring.autoconfigure.exclude=" + BEYOND_THE_STARTER);
+        return builder.web(WebApplicationType.NONE).properties("spring.autoconfigure.exclude=" + BEYOND_THE_STARTER);
     }
 
     private static SpringApplicationBuilder builder(DataSource pool) {

@@ -28,7 +28,10 @@ record Backlog(RunningWorker worker, TimedJobs kind) {
         int jobs = (int) (millis * Adapter.THREADS / RUN_MILLIS);
         long before = worker.counts().sleeps();
         dispatch(jobs);
-        Lab.pause(LEAD_IN);
+        Lab.pause(LEAD_IN.dividedBy(2));
+        // Plans that were made for an empty log would slow the calm jobs, and so flatter the ratio.
+        worker.database().analyze("queuety_logs");
+        Lab.pause(LEAD_IN.dividedBy(2));
 
         List<Rates> rates = new ArrayList<>();
         Counts from = worker.counts();

@@ -88,7 +88,8 @@ public record Disturbed(Disturbance disturbance, Server server) implements Trial
         Database database = lab.database(contender(), Fixture.EMPTY);
         String url = database.url();
         Jvm jvm = lab.worker(contender(), 0);
-        jvm.run(node -> node.keep(QueuetyApplication.withDefaultPool(url, SleepingHandlers.class, PermitCallers.class)));
+        jvm.run(node ->
+                node.keep(QueuetyApplication.withDefaultPool(url, SleepingHandlers.class, PermitCallers.class)));
         return new RunningWorker(jvm, database);
     }
 

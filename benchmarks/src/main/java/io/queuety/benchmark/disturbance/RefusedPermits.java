@@ -25,8 +25,11 @@ public record RefusedPermits() implements Disturbance {
     @Override
     public Ongoing begin(RunningWorker worker, IntUnaryOperator scaled) {
         worker.runNoOps(
-                SleepingHandlers.MAX_FOR_A_KEY, index -> JobRequest.of(KEYED, 0L).key(FULL_KEY));
-        worker.with(PermitCallers.class, callers -> callers.start(THREADS, limiter -> limiter.tryAcquire(KEYED, FULL_KEY), false));
+                SleepingHandlers.MAX_FOR_A_KEY,
+                index -> JobRequest.of(KEYED, 0L).key(FULL_KEY));
+        worker.with(
+                PermitCallers.class,
+                callers -> callers.start(THREADS, limiter -> limiter.tryAcquire(KEYED, FULL_KEY), false));
         return () -> worker.with(PermitCallers.class, PermitCallers::stop);
     }
 }
