@@ -20,7 +20,7 @@ final class DeclaredLimits {
     private final Set<String> holding = new TreeSet<>();
     private final Set<String> defined = new TreeSet<>();
 
-    DeclaredLimits(Map<String, Candidate> handlers, Map<String, LimitOptions> limits) {
+    DeclaredLimits(Map<String, UncheckedHandler> handlers, Map<String, LimitOptions> limits) {
         handlers.values().forEach(this::addOwn);
         limits.forEach((name, options) -> {
             if (!handlers.containsKey(name)) {
@@ -35,7 +35,7 @@ final class DeclaredLimits {
     }
 
     /** Returns the limits that a handler names and that hold, apart from its own. */
-    List<String> of(Candidate handler) {
+    List<String> of(UncheckedHandler handler) {
         for (String name : handler.namedLimits()) {
             if (!defined.contains(name)) {
                 throw new InvalidSettingsException(
@@ -51,7 +51,7 @@ final class DeclaredLimits {
                 .toList();
     }
 
-    private void addOwn(Candidate handler) {
+    private void addOwn(UncheckedHandler handler) {
         RateOptions rate = handler.options().rateLimit();
         if (rate.lifted()) {
             log.warn("The rate limit of handler {} is lifted, since its enabled is false.", quote(handler.name()));
@@ -81,7 +81,7 @@ final class DeclaredLimits {
     }
 
     // A limit that no handler here names is in order for permits and for other processes, so this cannot be an error.
-    private static void warnOfTypo(String limit, Map<String, Candidate> handlers) {
+    private static void warnOfTypo(String limit, Map<String, UncheckedHandler> handlers) {
         if (handlers.values().stream()
                 .noneMatch(handler -> handler.namedLimits().contains(limit))) {
             handlers.keySet().stream()

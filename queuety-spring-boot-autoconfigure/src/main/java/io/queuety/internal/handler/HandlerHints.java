@@ -13,10 +13,10 @@ final class HandlerHints implements BeanFactoryInitializationAotProcessor {
 
     @Override
     public BeanFactoryInitializationAotContribution processAheadOfTime(ConfigurableListableBeanFactory beans) {
-        List<Declaration> handlers = new HandlerScanner(beans).scan();
+        List<AnnotatedHandler> handlers = new HandlerScanner(beans).scan();
         return (generation, code) -> {
             ReflectionHints hints = generation.getRuntimeHints().reflection();
-            for (Declaration handler : handlers) {
+            for (AnnotatedHandler handler : handlers) {
                 hints.registerType(handler.beanClass()).registerMethod(handler.method(), ExecutableMode.INVOKE);
                 new BindingReflectionHintsRegistrar().registerReflectionHints(hints, handler.payloadType());
             }

@@ -34,8 +34,8 @@ final class HandlerScanner {
         this.beans = beans;
     }
 
-    List<Declaration> scan() {
-        List<Declaration> found = new ArrayList<>();
+    List<AnnotatedHandler> scan() {
+        List<AnnotatedHandler> found = new ArrayList<>();
         for (String bean : beans.getBeanNamesForType(Object.class)) {
             // A scoped bean is there twice: it is called through its proxy, and described by its target.
             if (!ScopedProxyUtils.isScopedTarget(bean)) {
@@ -46,21 +46,21 @@ final class HandlerScanner {
         return found;
     }
 
-    private List<Declaration> scan(String bean, String target) {
+    private List<AnnotatedHandler> scan(String bean, String target) {
         Class<?> type = classOf(target);
         if (type == null) {
             return List.of();
         }
-        List<Declaration> found = new ArrayList<>();
+        List<AnnotatedHandler> found = new ArrayList<>();
         RootBeanDefinition definition = definitionOf(target);
         ResolvableType declared = definition.getResolvableType();
         QueuetyHandler onBean = onBean(type, definition.getResolvedFactoryMethod());
         if (onBean != null) {
-            found.add(new Declaration(bean, type, Declaration.HANDLE, onBean, handlerPayload(type, declared)));
+            found.add(new AnnotatedHandler(bean, type, AnnotatedHandler.HANDLE, onBean, handlerPayload(type, declared)));
         }
         onMethods(type)
                 .forEach((method, annotation) -> found.add(
-                        new Declaration(bean, type, method, annotation, methodPayload(method, type, declared))));
+                        new AnnotatedHandler(bean, type, method, annotation, methodPayload(method, type, declared))));
         return found;
     }
 
@@ -114,7 +114,7 @@ final class HandlerScanner {
 
     private static ResolvableType methodPayload(Method method, Class<?> type, ResolvableType declared) {
         ResolvableType owner = declared.toClass() == type ? declared : ResolvableType.forClass(type);
-        return Declaration.payloadParameters(method)
+        return AnnotatedHandler.payloadParameters(method)
                 .mapToObj(index -> ResolvableType.forType(
                         method.getGenericParameterTypes()[index], owner.as(method.getDeclaringClass())))
                 .findFirst()

@@ -24,15 +24,15 @@ final class MethodInvoker implements Handler.Invoker {
     private final Class<?>[] parameters;
 
     /** Refuses a method that could not run a job, or that would return before the job is done. */
-    MethodInvoker(Declaration declaration, BeanFactory beans) {
-        Object instance = beans.getBean(declaration.bean());
-        Method own = AopUtils.getMostSpecificMethod(declaration.method(), declaration.beanClass());
-        checkSynchronous(own, declaration.beanClass());
-        checkSignature(declaration);
+    MethodInvoker(AnnotatedHandler annotated, BeanFactory beans) {
+        Object instance = beans.getBean(annotated.bean());
+        Method own = AopUtils.getMostSpecificMethod(annotated.method(), annotated.beanClass());
+        checkSynchronous(own, annotated.beanClass());
+        checkSignature(annotated);
         checkReachable(own, instance);
-        this.bean = beans.isSingleton(declaration.bean()) ? () -> instance : () -> beans.getBean(declaration.bean());
-        this.method = invocable(declaration.method(), instance);
-        this.parameters = declaration.method().getParameterTypes();
+        this.bean = beans.isSingleton(annotated.bean()) ? () -> instance : () -> beans.getBean(annotated.bean());
+        this.method = invocable(annotated.method(), instance);
+        this.parameters = annotated.method().getParameterTypes();
         ReflectionUtils.makeAccessible(method);
     }
 
@@ -59,18 +59,18 @@ final class MethodInvoker implements Handler.Invoker {
         }
     }
 
-    private static void checkSignature(Declaration declaration) {
-        Method method = declaration.method();
-        if (method.equals(Declaration.HANDLE) && !declaration.isJobHandler()) {
+    private static void checkSignature(AnnotatedHandler annotated) {
+        Method method = annotated.method();
+        if (method.equals(AnnotatedHandler.HANDLE) && !annotated.isJobHandler()) {
             throw new IllegalArgumentException("It does not implement " + JobHandler.class.getSimpleName()
                     + ". Implement it, or move @QueuetyHandler to the method that runs a job.");
         }
-        long payloads = Declaration.payloadParameters(method).count();
+        long payloads = AnnotatedHandler.payloadParameters(method).count();
         if (payloads > 1) {
             throw new IllegalArgumentException("It takes " + payloads + " parameters besides a JobContext."
                     + " Take one payload, such as a record that holds them.");
         }
-        if (declaration.payload().resolve() == null) {
+        if (annotated.payload().resolve() == null) {
             throw new IllegalArgumentException("Its payload's type is not known at run time."
                     + " Name it in the class or in the @Bean method's return type, as in JobHandler<Invoice>.");
         }

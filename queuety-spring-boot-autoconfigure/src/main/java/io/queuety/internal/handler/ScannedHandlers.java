@@ -47,44 +47,44 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
         List<String> jobHandlers = List.of(beans.getBeanNamesForType(JobHandler.class));
         jobHandlers.stream().filter(beans::isSingleton).forEach(beans::getBean);
 
-        List<Declaration> declarations = new HandlerScanner(beans).scan();
+        List<AnnotatedHandler> found = new HandlerScanner(beans).scan();
         jobHandlers.stream()
                 .filter(bean -> !ScopedProxyUtils.isScopedTarget(bean))
-                .filter(bean -> declarations.stream().map(Declaration::bean).noneMatch(bean::equals))
+                .filter(bean -> found.stream().map(AnnotatedHandler::bean).noneMatch(bean::equals))
                 .forEach(
                         bean -> log.warn("The JobHandler bean '{}' has no @QueuetyHandler, so it gets no jobs.", bean));
-        settled = Settlement.of(candidates(declarations), properties);
+        settled = Settlement.of(readAll(found), properties);
     }
 
-    private Map<String, Candidate> candidates(List<Declaration> declarations) {
-        Map<String, Candidate> byName = new TreeMap<>();
-        for (Declaration declaration : declarations) {
-            Candidate handler = candidate(declaration);
-            Candidate twin = byName.put(handler.name(), handler);
+    private Map<String, UncheckedHandler> readAll(List<AnnotatedHandler> found) {
+        Map<String, UncheckedHandler> byName = new TreeMap<>();
+        for (AnnotatedHandler annotated : found) {
+            UncheckedHandler handler = read(annotated);
+            UncheckedHandler twin = byName.put(handler.name(), handler);
             if (twin != null) {
                 throw new InvalidSettingsException(
                         "Two handlers are named " + Bounds.quote(handler.name()) + ": "
-                                + twin.declaration().place() + " and " + declaration.place() + ".",
+                                + twin.annotated().place() + " and " + annotated.place() + ".",
                         "Give each handler a name of its own.");
             }
         }
         return byName;
     }
 
-    private Candidate candidate(Declaration declaration) {
-        String name = Candidate.checked(
-                declaration.annotation().name(),
-                declaration,
-                () -> Bounds.name("name", annotations.name(declaration.annotation())));
-        return Candidate.checked(name, declaration, () -> {
-            MethodInvoker invoker = new MethodInvoker(declaration, beans);
-            HandlerOptions options = config(declaration).over(annotations.read(declaration.annotation()));
-            return new Candidate(name, declaration, invoker, options);
+    private UncheckedHandler read(AnnotatedHandler annotated) {
+        String name = UncheckedHandler.checked(
+                annotated.annotation().name(),
+                annotated,
+                () -> Bounds.name("name", annotations.name(annotated.annotation())));
+        return UncheckedHandler.checked(name, annotated, () -> {
+            MethodInvoker invoker = new MethodInvoker(annotated, beans);
+            HandlerOptions options = config(annotated).over(annotations.read(annotated.annotation()));
+            return new UncheckedHandler(name, annotated, invoker, options);
         });
     }
 
-    private HandlerOptions config(Declaration declaration) {
-        if (declaration.isJobHandler() && beans.getBean(declaration.bean()) instanceof JobHandler<?> handler) {
+    private HandlerOptions config(AnnotatedHandler annotated) {
+        if (annotated.isJobHandler() && beans.getBean(annotated.bean()) instanceof JobHandler<?> handler) {
             HandlerConfig config = handler.config();
             // A mock of a handler returns null.
             return config == null ? HandlerOptions.NONE : HandlerOptions.of(config);

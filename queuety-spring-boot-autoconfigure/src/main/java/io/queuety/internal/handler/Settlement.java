@@ -20,30 +20,30 @@ record Settlement(Map<String, Handler> byName, List<NamedLimit> limits) implemen
 
     private static final Logger log = LoggerFactory.getLogger(Settlement.class);
 
-    static Settlement of(Map<String, Candidate> declared, PropertyOptions properties) {
+    static Settlement of(Map<String, UncheckedHandler> declared, PropertyOptions properties) {
         Map<String, HandlerOptions> handlerOptions = properties.handlers(declared.keySet());
         handlerOptions.keySet().stream()
                 .filter(name -> !declared.containsKey(name))
                 .forEach(name -> warnOfAbsent(name, declared.keySet()));
-        Map<String, Candidate> candidates = new TreeMap<>(declared);
-        candidates.replaceAll((name, handler) -> handler.under(handlerOptions.getOrDefault(name, HandlerOptions.NONE)));
+        Map<String, UncheckedHandler> unchecked = new TreeMap<>(declared);
+        unchecked.replaceAll((name, handler) -> handler.under(handlerOptions.getOrDefault(name, HandlerOptions.NONE)));
 
-        Map<String, LimitOptions> limitOptions = properties.limits(limitNames(candidates.values()));
-        limitOptions.forEach((name, limit) -> candidates.computeIfPresent(
+        Map<String, LimitOptions> limitOptions = properties.limits(limitNames(unchecked.values()));
+        limitOptions.forEach((name, limit) -> unchecked.computeIfPresent(
                 name,
                 (same, handler) ->
                         handler.under(ownLimit(name, limit, handlerOptions.getOrDefault(name, HandlerOptions.NONE)))));
 
-        DeclaredLimits limits = new DeclaredLimits(candidates, limitOptions);
+        DeclaredLimits limits = new DeclaredLimits(unchecked, limitOptions);
         Map<String, Handler> handlers = new TreeMap<>();
-        candidates.forEach(
+        unchecked.forEach(
                 (name, handler) -> handlers.put(name, handler.settle(properties.defaults(), limits.of(handler))));
         return new Settlement(Collections.unmodifiableMap(handlers), limits.named());
     }
 
-    private static Set<String> limitNames(Collection<Candidate> handlers) {
+    private static Set<String> limitNames(Collection<UncheckedHandler> handlers) {
         Set<String> names = new TreeSet<>();
-        for (Candidate handler : handlers) {
+        for (UncheckedHandler handler : handlers) {
             names.add(handler.name());
             names.addAll(handler.namedLimits());
         }

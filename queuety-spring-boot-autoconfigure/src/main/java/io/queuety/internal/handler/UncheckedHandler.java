@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /** A handler whose options are still being merged, and are not yet checked. */
-record Candidate(String name, Declaration declaration, Handler.Invoker invoker, HandlerOptions options) {
+record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker invoker, HandlerOptions options) {
 
-    Candidate under(HandlerOptions stronger) {
-        return new Candidate(name, declaration, invoker, stronger.over(options));
+    UncheckedHandler under(HandlerOptions stronger) {
+        return new UncheckedHandler(name, annotated, invoker, stronger.over(options));
     }
 
     List<String> namedLimits() {
@@ -26,8 +26,8 @@ record Candidate(String name, Declaration declaration, Handler.Invoker invoker, 
 
     /** Returns the checked handler, which takes from these limits besides its own. */
     Handler settle(PropertyOptions.Defaults defaults, List<String> limits) {
-        HandlerSettings settings = checked(name, declaration, () -> settings(defaults, limits));
-        return new Handler(name, settings, declaration.payloadType(), invoker);
+        HandlerSettings settings = checked(name, annotated, () -> settings(defaults, limits));
+        return new Handler(name, settings, annotated.payloadType(), invoker);
     }
 
     private HandlerSettings settings(PropertyOptions.Defaults defaults, List<String> limits) {
@@ -63,21 +63,21 @@ record Candidate(String name, Declaration declaration, Handler.Invoker invoker, 
         if (cron == null || cron.equals(Scheduled.CRON_DISABLED)) {
             return null;
         }
-        if (declaration.payload().toClass().isPrimitive()) {
+        if (annotated.payload().toClass().isPrimitive()) {
             throw new IllegalArgumentException("It has a cron, which cannot give it a payload of type "
-                    + declaration.payload() + ". Take the tick as an Instant, or take no payload.");
+                    + annotated.payload() + ". Take the tick as an Instant, or take no payload.");
         }
         return SettingText.cron(cron);
     }
 
     /** Runs a step, and adds to its refusal which handler it is about and where that is set. */
-    static <T> T checked(String name, Declaration declaration, Supplier<T> step) {
+    static <T> T checked(String name, AnnotatedHandler annotated, Supplier<T> step) {
         try {
             return step.get();
         } catch (IllegalArgumentException e) {
             throw new InvalidSettingsException(
                     "Handler " + Bounds.quote(name) + " is not valid. " + e.getMessage(),
-                    "It is declared by " + declaration.place()
+                    "It is declared by " + annotated.place()
                             + ", and properties under queuety.handlers override that.",
                     e);
         }
