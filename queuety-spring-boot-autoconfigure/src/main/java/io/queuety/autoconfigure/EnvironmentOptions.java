@@ -1,13 +1,14 @@
 package io.queuety.autoconfigure;
 
 import static io.queuety.internal.handler.Spelling.plain;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.queuety.autoconfigure.Section.Entry;
 import io.queuety.internal.handler.HandlerOptions;
 import io.queuety.internal.handler.LimitOptions;
 import io.queuety.internal.handler.PropertyOptions;
 import io.queuety.internal.store.InvalidSettingsException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,9 +17,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
 
 /** Finds the handler or limit that each property is meant for, though a variable cannot spell most names. */
 final class EnvironmentOptions implements PropertyOptions {
@@ -29,11 +32,11 @@ final class EnvironmentOptions implements PropertyOptions {
     private final QueuetyProperties.Defaults defaults;
     private final List<GivenProperty> given;
 
-    EnvironmentOptions(ConfigurableEnvironment environment, QueuetyProperties.Defaults defaults) {
+    EnvironmentOptions(
+            ConfigurableEnvironment environment, List<GivenProperty> given, QueuetyProperties.Defaults defaults) {
         this.environment = environment;
         this.defaults = defaults;
-        this.given = GivenProperty.all(environment);
-        UnknownProperties.refuse(given);
+        this.given = given;
     }
 
     @Override
@@ -48,15 +51,16 @@ final class EnvironmentOptions implements PropertyOptions {
 
     @Override
     public Map<String, HandlerOptions> handlers(Set<String> known) {
-        return group(entries(Section.HANDLERS), entry -> handlerName(entry, known), PropertyGroup::toHandler);
+        return bind(Section.HANDLERS, known, entry -> handlerName(entry, known), HandlerOptions.class);
     }
 
     @Override
     public Map<String, LimitOptions> limits(Set<String> known) {
-        List<Entry> entries = entries(Section.LIMITS);
         Set<String> spelled = new TreeSet<>(known);
-        entries.stream().filter(entry -> !entry.property().variable()).forEach(entry -> spelled.add(entry.name()));
-        return group(entries, entry -> limitName(entry, spelled), PropertyGroup::toLimit);
+        listed(Section.LIMITS)
+                .filter(entry -> !entry.property().variable())
+                .forEach(entry -> spelled.add(entry.name()));
+        return bind(Section.LIMITS, known, entry -> limitName(entry, spelled), LimitOptions.class);
     }
 
     private static String handlerName(Entry entry, Set<String> known) {
@@ -98,19 +102,24 @@ final class EnvironmentOptions implements PropertyOptions {
         return name;
     }
 
-    private List<Entry> entries(Section section) {
-        return given.stream()
-                .flatMap(property -> section.read(property).stream())
-                .toList();
+    private Stream<Entry> listed(Section section) {
+        return given.stream().flatMap(property -> section.read(property).stream());
     }
 
-    private <T> Map<String, T> group(
-            List<Entry> entries, Function<Entry, String> naming, Function<PropertyGroup, T> reader) {
-        Map<String, List<Entry>> byName = new TreeMap<>();
-        entries.forEach(entry -> byName.computeIfAbsent(naming.apply(entry), name -> new ArrayList<>())
-                .add(entry));
+    private <T> Map<String, T> bind(Section section, Set<String> known, Function<Entry, String> naming, Class<T> type) {
+        Map<String, List<Entry>> byName = listed(section).collect(groupingBy(naming, TreeMap::new, toList()));
+        known.forEach(name -> byName.putIfAbsent(name, List.of()));
         Map<String, T> options = new TreeMap<>();
-        byName.forEach((name, group) -> options.put(name, reader.apply(new PropertyGroup(group, environment))));
+        byName.forEach((name, listed) -> {
+            List<Entry> entries = GivenProperty.sources(environment).stream()
+                    .flatMap(source -> source instanceof EnumerablePropertySource<?> listing
+                                    && listing.getPropertyNames().length > 0
+                            ? listed.stream()
+                                    .filter(entry -> entry.property().source().equals(source))
+                            : section.ask(source, name))
+                    .toList();
+            new PropertyGroup(entries, environment).bind(type).ifBound(bound -> options.put(name, bound));
+        });
         return options;
     }
 }

@@ -4,8 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.env.PropertySourceInfo;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.OriginLookup;
@@ -24,22 +28,29 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
  */
 record GivenProperty(PropertySource<?> source, String name, boolean variable, String path, int index) {
 
-    private static final Pattern DOTTED = Pattern.compile("(?is)queuety\\.(.*?)(?:\\[(\\d{1,9})])?");
-    private static final String VARIABLE = "QUEUETY_(.*?)(?:_(\\d{1,9})_?)?";
+    private static final String DOTTED = "\\.(.*?)(?:\\[(\\d{1,9})])?";
+    private static final String VARIABLE = "_(.*?)(?:_(\\d{1,9})_?)?";
 
-    /** Returns all of them, those of the strongest source first. */
-    static List<GivenProperty> all(ConfigurableEnvironment environment) {
+    /** Returns the sources that Spring Boot binds from, the strongest first. */
+    static List<PropertySource<?>> sources(ConfigurableEnvironment environment) {
+        List<PropertySource<?>> sources = new ArrayList<>();
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            sources.add((PropertySource<?>) Objects.requireNonNull(source.getUnderlyingSource()));
+        }
+        return sources;
+    }
+
+    /** Returns those under a root that their sources list. */
+    static List<GivenProperty> listed(ConfigurableEnvironment environment, String root) {
         List<GivenProperty> all = new ArrayList<>();
-        for (PropertySource<?> source : environment.getPropertySources()) {
+        Pattern dotted = pattern(root, DOTTED);
+        for (PropertySource<?> source : sources(environment)) {
             if (source instanceof EnumerablePropertySource<?> enumerable) {
-                Pattern variables = Pattern.compile(Pattern.quote(prefix(source)) + VARIABLE, Pattern.CASE_INSENSITIVE);
+                Pattern variable = pattern(prefix(source) + root.replace('.', '_'), VARIABLE);
                 for (String name : enumerable.getPropertyNames()) {
-                    Matcher dotted = DOTTED.matcher(name);
-                    Matcher variable = variables.matcher(name);
-                    if (dotted.matches()) {
-                        all.add(of(source, name, false, dotted));
-                    } else if (source instanceof SystemEnvironmentPropertySource && variable.matches()) {
-                        all.add(of(source, name, true, variable));
+                    match(source, name, false, dotted).ifPresent(all::add);
+                    if (source instanceof SystemEnvironmentPropertySource) {
+                        match(source, name, true, variable).ifPresent(all::add);
                     }
                 }
             }
@@ -47,14 +58,35 @@ record GivenProperty(PropertySource<?> source, String name, boolean variable, St
         return all;
     }
 
+    /** Asks a source for one path. If it is not set as a whole, it may be a list that is set element by element. */
+    static Stream<GivenProperty> ask(PropertySource<?> source, String path) {
+        String name = "queuety." + path;
+        return source.containsProperty(name)
+                ? Stream.of(new GivenProperty(source, name, false, path, -1))
+                : Stream.iterate(0, index -> index + 1)
+                        .map(index -> new GivenProperty(source, name + "[" + index + "]", false, path, index))
+                        .takeWhile(element -> source.containsProperty(element.name()));
+    }
+
+    private static Pattern pattern(String root, String rest) {
+        return Pattern.compile("(?is)" + Pattern.quote(root) + rest);
+    }
+
     private static String prefix(PropertySource<?> source) {
         String prefix = source instanceof PropertySourceInfo info ? info.getPrefix() : null;
         return prefix == null || prefix.isEmpty() ? "" : prefix + "_";
     }
 
-    private static GivenProperty of(PropertySource<?> source, String name, boolean variable, Matcher parts) {
-        int index = parts.group(2) == null ? -1 : Integer.parseInt(parts.group(2));
-        return new GivenProperty(source, name, variable, parts.group(1), index);
+    private static Optional<GivenProperty> match(
+            PropertySource<?> source, String name, boolean variable, Pattern form) {
+        return Optional.of(form.matcher(name))
+                .filter(Matcher::matches)
+                .map(parts -> new GivenProperty(
+                        source,
+                        name,
+                        variable,
+                        parts.group(1),
+                        parts.group(2) == null ? -1 : Integer.parseInt(parts.group(2))));
     }
 
     /** Returns the value as text, so that a 1.5 from YAML is refused as a count, not cut to 1. */

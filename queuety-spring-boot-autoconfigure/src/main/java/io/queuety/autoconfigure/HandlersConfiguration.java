@@ -1,13 +1,18 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.ScannedHandlers;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.ConfigurableEnvironment;
+import tools.jackson.databind.JacksonModule;
 
-/** Wires the properties and the application's handlers. */
+/** Wires the properties, the application's handlers and their payloads. */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties
 class HandlersConfiguration {
@@ -21,9 +26,17 @@ class HandlersConfiguration {
     @Bean
     ScannedHandlers queuetyHandlers(
             ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment, QueuetyProperties properties) {
+        List<GivenProperty> given = GivenProperty.listed(environment, "queuety");
+        UnknownProperties.refuse(given);
+        DoubtfulProperties.warn(environment);
         return new ScannedHandlers(
                 beans,
                 environment::resolveRequiredPlaceholders,
-                new EnvironmentOptions(environment, properties.getDefaults()));
+                new EnvironmentOptions(environment, given, properties.getDefaults()));
+    }
+
+    @Bean
+    Payloads queuetyPayloads(ObjectProvider<JacksonModule> modules, Handlers handlers) {
+        return Payloads.of(modules.orderedStream().toList(), handlers);
     }
 }

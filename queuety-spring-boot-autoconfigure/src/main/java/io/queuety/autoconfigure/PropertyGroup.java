@@ -3,25 +3,28 @@ package io.queuety.autoconfigure;
 import static io.queuety.internal.limit.Bounds.quote;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
+import static org.springframework.util.StringUtils.tokenizeToStringArray;
 
 import io.queuety.CountFrom;
-import io.queuety.internal.handler.HandlerOptions;
-import io.queuety.internal.handler.LimitOptions;
-import io.queuety.internal.handler.RateOptions;
 import io.queuety.internal.handler.SettingText;
 import io.queuety.internal.store.InvalidSettingsException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.convert.ApplicationConversionService;
-import org.springframework.core.convert.ConversionException;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindResult;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.env.PropertyResolver;
+import org.springframework.util.Assert;
 
-/** The properties of one handler or limit, the strongest first, and their reading. */
-record PropertyGroup(List<Section.Entry> entries, PropertyResolver placeholders) {
+/** The properties of one handler or limit, the strongest first, as a source for Spring Boot's {@link Binder}. */
+record PropertyGroup(List<Section.Entry> entries, PropertyResolver placeholders)
+        implements ConfigurationPropertySource {
 
     private static final Map<Class<?>, String> EXPECTED = Map.of(
             Integer.class, "a whole number up to " + Integer.MAX_VALUE + ", in digits alone",
@@ -29,116 +32,65 @@ record PropertyGroup(List<Section.Entry> entries, PropertyResolver placeholders)
             Boolean.class, "true or false",
             CountFrom.class, "finish or start");
 
-    HandlerOptions toHandler() {
-        return new HandlerOptions(
-                value("queue", text -> text),
-                value("max-attempts", Integer.class),
-                duration("backoff"),
-                duration("timeout"),
-                value("max-deferrals", Integer.class),
-                rate("rate-limit."),
-                list("limits"),
-                value("concurrency", Integer.class),
-                value("transactional", Boolean.class),
-                value("cron", text -> text),
-                value("zone", SettingText::zone));
-    }
-
-    LimitOptions toLimit() {
-        RateOptions rate = rate("");
-        return new LimitOptions(
-                rate.enabled(),
-                rate.max(),
-                rate.window(),
-                rate.countFailures(),
-                rate.countFrom(),
-                rate.paced(),
-                rate.perKey(),
-                rate.weighted(),
-                rate.reserve(),
-                value("concurrency", Integer.class));
-    }
-
-    private RateOptions rate(String prefix) {
-        return new RateOptions(
-                value(prefix + "enabled", Boolean.class),
-                value(prefix + "max", Long.class),
-                duration(prefix + "window"),
-                value(prefix + "count-failures", Boolean.class),
-                value(prefix + "count-from", CountFrom.class),
-                value(prefix + "paced", Boolean.class),
-                value(prefix + "per-key", Boolean.class),
-                value(prefix + "weighted", Boolean.class),
-                value(prefix + "reserve", Long.class));
-    }
-
-    private @Nullable Duration duration(String setting) {
-        return value(setting, text -> SettingText.duration("value", text));
-    }
-
-    private <T> @Nullable T value(String setting, Class<T> type) {
-        return value(setting, text -> {
-            try {
-                return requireNonNull(
-                        ApplicationConversionService.getSharedInstance().convert(text, type));
-            } catch (ConversionException e) {
-                throw new IllegalArgumentException(
-                        "The value is " + quote(text) + ". Write " + EXPECTED.get(type) + ".", e);
+    <T> BindResult<T> bind(Class<T> type) {
+        try {
+            return new Binder(this).bind("", type);
+        } catch (BindException e) {
+            if (e.getCause() instanceof InvalidSettingsException refusal) {
+                throw refusal;
             }
-        });
+            String expected = EXPECTED.get(e.getTarget().getType().toClass());
+            String reason = expected != null && e.getCause() instanceof ConversionFailedException failed
+                    ? "The value is " + quote(String.valueOf(failed.getValue())) + ". Write " + expected + "."
+                    : requireNonNull(e.getCause()).getMessage();
+            throw new InvalidSettingsException(
+                    "The " + strongest(e.getName()).get(0).describe() + " cannot be read. " + reason,
+                    "Correct it, or remove it.",
+                    e);
+        }
     }
 
-    private <T> @Nullable T value(String setting, Function<String, T> reader) {
-        List<GivenProperty> given = strongest(setting);
+    @Override
+    public @Nullable ConfigurationProperty getConfigurationProperty(ConfigurationPropertyName name) {
+        List<GivenProperty> given = strongest(name);
+        return given.isEmpty() ? null : new ConfigurationProperty(name, value(name.toString(), given), null);
+    }
+
+    private Object value(String setting, List<GivenProperty> given) {
+        if (setting.equals("limits")) {
+            return given.stream()
+                    .sorted(comparingInt(GivenProperty::index))
+                    .flatMap(element -> Stream.of(tokenizeToStringArray(text(element), ",")))
+                    .toList();
+        }
         if (given.stream().map(GivenProperty::text).distinct().count() > 1) {
             throw new InvalidSettingsException(
                     "The " + given.get(0).describe() + " and the "
                             + given.get(1).describe() + " give one setting different values.",
                     "Keep one of them.");
         }
-        return given.isEmpty() ? null : read(given.get(0), text -> reader.apply(notEmpty(text)));
-    }
-
-    // A variable that was left blank must not read as "no limit".
-    private static String notEmpty(String text) {
-        if (text.isEmpty()) {
-            throw new IllegalArgumentException("The value is empty.");
+        String text = text(given.get(0));
+        // The binder would take a variable that was left blank as unset, which means "no limit".
+        Assert.hasText(text, "The value is empty.");
+        if (setting.matches(".*(window|backoff|timeout)")) {
+            SettingText.warnOfMonths(given.get(0).describe(), text);
+            return SettingText.duration("value", text);
         }
-        return text;
+        return setting.equals("zone") ? SettingText.zone(text) : text;
     }
 
-    private @Nullable List<String> list(String setting) {
-        List<GivenProperty> given = strongest(setting);
-        return given.isEmpty()
-                ? null
-                : given.stream()
-                        .sorted(comparingInt(GivenProperty::index))
-                        .flatMap(property -> read(property, text -> Stream.of(text.split(","))))
-                        .map(String::strip)
-                        .filter(name -> !name.isEmpty())
-                        .toList();
+    private String text(GivenProperty property) {
+        return placeholders.resolveRequiredPlaceholders(property.text()).strip();
     }
 
-    /** Returns the setting's properties in the strongest source that has any. As in Spring Boot, lists do not merge. */
-    private List<GivenProperty> strongest(String setting) {
+    /** Returns a setting's properties in the strongest source that has any. As in Spring Boot, lists do not merge. */
+    private List<GivenProperty> strongest(ConfigurationPropertyName setting) {
         List<GivenProperty> all = entries.stream()
-                .filter(entry -> entry.setting().equals(setting))
+                .filter(entry -> entry.setting().equals(setting.toString()))
                 .map(Section.Entry::property)
                 .toList();
         return all.stream()
                 .filter(property -> property.source().equals(all.get(0).source()))
                 .toList();
-    }
-
-    private <T> T read(GivenProperty property, Function<String, T> reader) {
-        try {
-            return reader.apply(
-                    placeholders.resolveRequiredPlaceholders(property.text()).strip());
-        } catch (IllegalArgumentException e) {
-            throw new InvalidSettingsException(
-                    "The " + property.describe() + " cannot be read. " + e.getMessage(),
-                    "Correct it, or remove it.",
-                    e);
-        }
     }
 }

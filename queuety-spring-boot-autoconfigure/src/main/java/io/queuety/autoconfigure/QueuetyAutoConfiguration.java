@@ -26,7 +26,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.function.SingletonSupplier;
-import tools.jackson.databind.JacksonModule;
 
 /** Wires Queuety. An application's own template, rate limiter or job repository replaces Queuety's. */
 @AutoConfiguration
@@ -73,11 +72,6 @@ public final class QueuetyAutoConfiguration {
     QueuetyJobRepository queuetyJobRepository(
             Store store, LimitInspector inspector, Completion completion, Wakeups wakeups) {
         return new DefaultJobRepository(store.jobs(), new Explainer(store, inspector), completion, wakeups);
-    }
-
-    @Bean
-    Payloads queuetyPayloads(ObjectProvider<JacksonModule> modules) {
-        return new Payloads(modules.orderedStream().toList());
     }
 
     @Bean

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.springframework.core.env.PropertySource;
 
 /** A map of properties whose keys are the application's own names. */
 enum Section {
@@ -63,6 +64,14 @@ enum Section {
             }
         }
         return Optional.empty();
+    }
+
+    /** Asks a source that cannot list its names for each setting of one handler or limit. */
+    Stream<Entry> ask(PropertySource<?> source, String name) {
+        return settings().stream()
+                .flatMap(setting -> Stream.of("." + name, "[" + name + "]", ".[" + name + "]")
+                        .flatMap(written -> GivenProperty.ask(source, key + written + "." + setting))
+                        .map(property -> new Entry(name, setting, property)));
     }
 
     /** One setting of one handler or limit, whose name is as it was written. */

@@ -230,9 +230,11 @@ class HandlerScanningTests {
 
     static class Early {
         final Map<String, Handler> seen;
+        final List<String> seenLater = new ArrayList<>();
 
         Early(Handlers handlers) {
             seen = handlers.byName();
+            handlers.whenScanned(() -> seenLater.addAll(handlers.byName().keySet()));
         }
 
         @QueuetyHandler("early")
@@ -243,6 +245,14 @@ class HandlerScanningTests {
     void thereAreNoHandlersWhileBeansAreStillBeingMade() {
         assertThat(with(Early.class).bean(Early.class).seen).isEmpty();
         assertThat(with(Early.class).handlers().byName()).containsOnlyKeys("early");
+    }
+
+    @Test
+    void anActionCanWaitForTheHandlers() {
+        assertThat(with(Early.class).bean(Early.class).seenLater).containsExactly("early");
+        List<String> ran = new ArrayList<>();
+        with().handlers().whenScanned(() -> ran.add("at once"));
+        assertThat(ran).containsExactly("at once");
     }
 
     @QueuetyHandler("ship")

@@ -17,7 +17,8 @@ import org.springframework.util.ClassUtils;
  * @param method what runs a job: the annotated method, or {@link #HANDLE}
  * @param payload the payload's declared type; {@code Void} if there is none
  */
-record AnnotatedHandler(String bean, Class<?> beanClass, Method method, QueuetyHandler annotation, ResolvableType payload) {
+record AnnotatedHandler(
+        String bean, Class<?> beanClass, Method method, QueuetyHandler annotation, ResolvableType payload) {
 
     static final Method HANDLE = ClassUtils.getMethod(JobHandler.class, "handle", Object.class, JobContext.class);
 

@@ -3,6 +3,8 @@ package io.queuety.internal.handler;
 import io.queuety.CountFrom;
 import io.queuety.QueuetyHandler;
 import io.queuety.RateLimit;
+import io.queuety.internal.limit.Bounds;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -25,10 +27,10 @@ final class AnnotationOptions {
         return new HandlerOptions(
                 text(handler.queue(), queue -> queue),
                 number(handler.maxAttempts()),
-                text(handler.backoff(), backoff -> SettingText.duration("backoff", backoff)),
-                text(handler.timeout(), timeout -> SettingText.duration("timeout", timeout)),
+                duration(handler, "backoff", handler.backoff()),
+                duration(handler, "timeout", handler.timeout()),
                 null,
-                read(handler.rateLimit()),
+                rate(handler),
                 Arrays.stream(handler.limits()).map(placeholders).toList(),
                 number(handler.concurrency()),
                 flag(handler.transactional()),
@@ -36,17 +38,25 @@ final class AnnotationOptions {
                 text(handler.zone(), SettingText::zone));
     }
 
-    private RateOptions read(RateLimit limit) {
+    private RateOptions rate(QueuetyHandler handler) {
+        RateLimit limit = handler.rateLimit();
         return new RateOptions(
                 null,
                 limit.max() == QueuetyHandler.UNSET ? null : limit.max(),
-                text(limit.window(), window -> SettingText.duration("window", window)),
+                duration(handler, "window", limit.window()),
                 flag(limit.countFailures()),
                 limit.countFrom() == CountFrom.FINISH ? null : limit.countFrom(),
                 flag(limit.paced()),
                 flag(limit.perKey()),
                 flag(limit.weighted()),
                 limit.reserve() == 0 ? null : limit.reserve());
+    }
+
+    private @Nullable Duration duration(QueuetyHandler handler, String setting, String attribute) {
+        return text(attribute, text -> {
+            SettingText.warnOfMonths(setting + " in the annotation of handler " + Bounds.quote(name(handler)), text);
+            return SettingText.duration(setting, text);
+        });
     }
 
     private <T> @Nullable T text(String attribute, Function<String, T> read) {

@@ -1,5 +1,7 @@
 package io.queuety.internal.handler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.queuety.HandlerConfig;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -35,6 +37,11 @@ public record HandlerOptions(
         @Nullable ZoneId zone) {
 
     static final HandlerOptions NONE = ofLimit(RateOptions.NONE, null);
+
+    // A binder passes null for a group of which nothing is set.
+    public HandlerOptions {
+        rateLimit = requireNonNullElse(rateLimit, RateOptions.NONE);
+    }
 
     static HandlerOptions ofLimit(RateOptions rateLimit, @Nullable Integer concurrency) {
         return new HandlerOptions(null, null, null, null, null, rateLimit, null, concurrency, null, null, null);

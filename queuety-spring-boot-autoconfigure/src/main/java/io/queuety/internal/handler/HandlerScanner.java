@@ -56,7 +56,8 @@ final class HandlerScanner {
         ResolvableType declared = definition.getResolvableType();
         QueuetyHandler onBean = onBean(type, definition.getResolvedFactoryMethod());
         if (onBean != null) {
-            found.add(new AnnotatedHandler(bean, type, AnnotatedHandler.HANDLE, onBean, handlerPayload(type, declared)));
+            found.add(
+                    new AnnotatedHandler(bean, type, AnnotatedHandler.HANDLE, onBean, handlerPayload(type, declared)));
         }
         onMethods(type)
                 .forEach((method, annotation) -> found.add(

@@ -11,4 +11,9 @@ public interface Handlers {
 
     /** Returns the named limits. None has a handler's name: such a one is in that handler's settings. */
     List<NamedLimit> limits();
+
+    /** Runs an action once the handlers are known: at once, unless the application is still making its beans. */
+    default void whenScanned(Runnable action) {
+        action.run();
+    }
 }

@@ -6,60 +6,61 @@ import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.core.StreamWriteConstraints;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.SerializationFeature;
-import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * Writes and reads payloads. The mapper is Queuety's own, since stored jobs must stay readable when the host changes
- * how its web API looks, and when a deploy adds or drops a field.
- */
+/** Writes and reads payloads, so that a handler gets what was sent, or else the log says what it does not get. */
 public final class Payloads {
 
+    private static final Logger log = LoggerFactory.getLogger(Payloads.class);
+
+    private static final int MOST_POSTPONED_CHECKS = 1_000;
+
+    private record Dispatch(String handler, Class<?> payload) {}
+
     private final JsonMapper mapper;
+    private final Supplier<JsonMapper> withoutFinalFields;
+    private final Handlers handlers;
+    private final PayloadCheck check;
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
+    private final Set<Dispatch> postponed = ConcurrentHashMap.newKeySet();
+    private final Set<Type> readInPart = ConcurrentHashMap.newKeySet();
+
+    private Payloads(
+            JsonMapper mapper, Supplier<JsonMapper> withoutFinalFields, Handlers handlers, PayloadCheck check) {
+        this.mapper = mapper;
+        this.withoutFinalFields = withoutFinalFields;
+        this.handlers = handlers;
+        this.check = check;
+    }
 
     /** Takes the host's modules, which know its types. */
-    public Payloads(List<JacksonModule> modules) {
-        JsonFactory factory = JsonFactory.builder()
-                .streamWriteConstraints(StreamWriteConstraints.builder()
-                        .maxNestingDepth(Bounds.PAYLOAD_DEPTH)
-                        .build())
-                // Jackson would refuse to read a long name or number that it has written.
-                .streamReadConstraints(StreamReadConstraints.builder()
-                        .maxNameLength(Bounds.PAYLOAD_BYTES)
-                        .maxNumberLength(Bounds.PAYLOAD_BYTES)
-                        .build())
-                .enable(StreamReadFeature.USE_FAST_BIG_NUMBER_PARSER)
-                .build();
-        this.mapper = JsonMapper.builder(factory)
-                .findAndAddModules()
-                .addModules(modules)
-                // An object without visible properties would be stored as {}, and its data lost.
-                .enable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
-                .disable(
-                        DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
-                        DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-                .build();
+    public static Payloads of(List<JacksonModule> modules, Handlers handlers) {
+        JsonMapper mapper = PayloadMappers.keepingAll(modules);
+        return new Payloads(
+                mapper,
+                SingletonSupplier.of(() -> PayloadMappers.skippingFinalFields(modules))::obtain,
+                handlers,
+                new PayloadCheck(mapper, new PayloadPlanner(mapper)));
     }
 
     /** Returns a payload's JSON in UTF-8. It stops at the size limit, so a huge payload costs no memory. */
     public byte[] write(String handler, @Nullable Object payload) {
+        Set<Object> plain = payload == null ? Set.of() : check(handler, payload);
         Bounded json = new Bounded();
         try {
-            mapper.writeValue(json, payload);
+            PlainValues.addTo(mapper.writer(), plain).writeValue(json, payload);
             return json.toByteArray();
         } catch (RuntimeException e) {
             String subject = "The payload for the handler '" + handler + "', a "
@@ -77,6 +78,19 @@ public final class Payloads {
         }
     }
 
+    private Set<Object> check(String name, Object payload) {
+        Handler handler = handlers.byName().get(name);
+        if (handler != null) {
+            return check.check(handler, payload);
+        }
+        // A dispatch from @PostConstruct comes before the handlers are known.
+        if (postponed.size() < MOST_POSTPONED_CHECKS && postponed.add(new Dispatch(name, payload.getClass()))) {
+            handlers.whenScanned(() ->
+                    Optional.ofNullable(handlers.byName().get(name)).ifPresent(found -> check.check(found, payload)));
+        }
+        return Set.of();
+    }
+
     /** Reads a payload, or throws an error that quotes none of it. */
     public @Nullable Object read(String json, Type type) {
         if (type == Void.class) {
@@ -86,15 +100,35 @@ public final class Payloads {
             return readers.computeIfAbsent(type, known -> mapper.readerFor(mapper.constructType(known)))
                     .readValue(json);
         } catch (JacksonException e) {
-            // Jackson's message, and a path through a map, hold parts of the payload.
-            String path = e.getPath().stream()
-                    .map(step ->
-                            step.from() instanceof Map || step.getPropertyName() == null ? "*" : step.getPropertyName())
-                    .collect(Collectors.joining("."));
-            throw new NonRetryableException("The payload cannot be read as " + type.getTypeName() + " ("
-                    + e.getClass().getSimpleName() + (path.isEmpty() ? "" : " at " + path)
+            return readWithoutFinalFields(json, type, e);
+        }
+    }
+
+    // A final field that Jackson cannot read, such as a Clock that the class sets itself, must not fail the job.
+    private @Nullable Object readWithoutFinalFields(String json, Type type, JacksonException failure) {
+        try {
+            Object payload = withoutFinalFields.get().readValue(json, mapper.constructType(type));
+            if (readInPart.add(type)) {
+                log.warn(
+                        "A payload of type {} arrives without the final fields that only a getter shows, since one of"
+                                + " them cannot be read ({}). Mark that one @JsonIgnore, or change its type.",
+                        type.getTypeName(),
+                        describe(failure));
+            }
+            return payload;
+        } catch (JacksonException e) {
+            throw new NonRetryableException("The payload cannot be read as " + type.getTypeName() + " (" + describe(e)
                     + "). Make the handler's type fit the job's JSON, and retry the job.");
         }
+    }
+
+    // Jackson's message, and a path through a map, hold parts of the payload.
+    private static String describe(JacksonException e) {
+        String path = e.getPath().stream()
+                .map(step ->
+                        step.from() instanceof Map || step.getPropertyName() == null ? "*" : step.getPropertyName())
+                .collect(Collectors.joining("."));
+        return e.getClass().getSimpleName() + (path.isEmpty() ? "" : " at " + path);
     }
 
     private static final class Bounded extends ByteArrayOutputStream {

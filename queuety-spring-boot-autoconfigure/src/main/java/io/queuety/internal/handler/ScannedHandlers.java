@@ -7,6 +7,7 @@ import io.queuety.internal.store.InvalidSettingsException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,7 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
     private final ConfigurableListableBeanFactory beans;
     private final AnnotationOptions annotations;
     private final PropertyOptions properties;
+    private final CompletableFuture<Void> scanned = new CompletableFuture<>();
     private volatile Handlers settled = Settlement.EMPTY;
 
     public ScannedHandlers(
@@ -42,6 +44,11 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
     }
 
     @Override
+    public void whenScanned(Runnable action) {
+        var unused = scanned.thenRun(action);
+    }
+
+    @Override
     public void afterSingletonsInstantiated() {
         // A lazy @Bean method that returns the interface hides its class's annotation until it has run.
         List<String> jobHandlers = List.of(beans.getBeanNamesForType(JobHandler.class));
@@ -54,6 +61,7 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
                 .forEach(
                         bean -> log.warn("The JobHandler bean '{}' has no @QueuetyHandler, so it gets no jobs.", bean));
         settled = Settlement.of(readAll(found), properties);
+        scanned.complete(null);
     }
 
     private Map<String, UncheckedHandler> readAll(List<AnnotatedHandler> found) {

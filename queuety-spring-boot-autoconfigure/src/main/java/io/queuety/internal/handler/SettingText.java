@@ -7,12 +7,16 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.format.annotation.DurationFormat.Unit;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.scheduling.support.CronExpression;
 
 /** Reads a setting's text, alike for annotations and properties, or throws with the setting, the text and the cure. */
 public final class SettingText {
+
+    private static final Logger log = LoggerFactory.getLogger(SettingText.class);
 
     private static final LocalDateTime ANY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
@@ -26,6 +30,17 @@ public final class SettingText {
                     "The " + setting + " " + quote(text) + " is not a duration. Write a whole number and one of the"
                             + " units ms, s, m, h and d, such as 60s. A bare number means seconds.",
                     e);
+        }
+    }
+
+    /** Warns of a duration such as {@code 1M}, which is read as minutes, where its author may have meant months. */
+    public static void warnOfMonths(String subject, String text) {
+        if (text.matches("\\+?\\d+M")) {
+            log.warn(
+                    "The {} is {}, which means minutes, not months. Write {} for minutes, or a number of days, such as 30d.",
+                    subject,
+                    quote(text),
+                    text.replace('M', 'm'));
         }
     }
 

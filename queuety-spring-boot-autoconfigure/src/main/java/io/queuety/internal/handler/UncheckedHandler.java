@@ -77,8 +77,7 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
         } catch (IllegalArgumentException e) {
             throw new InvalidSettingsException(
                     "Handler " + Bounds.quote(name) + " is not valid. " + e.getMessage(),
-                    "It is declared by " + annotated.place()
-                            + ", and properties under queuety.handlers override that.",
+                    "It is declared by " + annotated.place() + ", and properties under queuety.handlers override that.",
                     e);
         }
     }

@@ -1,0 +1,43 @@
+package io.queuety.internal.handler;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JavaType;
+
+/**
+ * A place in a handler's payload type: the payload itself, a field, or a container's keys or contents.
+ *
+ * @param type what a value in this place is read as
+ * @param name the place, for a message
+ * @param plans what is known of each class that has been sent to this place
+ */
+record PayloadSlot(JavaType type, String name, Map<Class<?>, Plan> plans) {
+
+    PayloadSlot(JavaType type, String name) {
+        this(type, name, new ConcurrentHashMap<>());
+    }
+
+    /**
+     * What is left to do for each value of one class in one place.
+     *
+     * @param plain whether the value has a type id or zone id that this place does not read
+     */
+    record Plan(boolean plain, Parts parts) {}
+
+    /** Shows a visitor the parts of a value whose class can change from one payload to the next, with their places. */
+    @FunctionalInterface
+    interface Parts {
+
+        Parts NONE = (value, visitor) -> {};
+
+        void visit(Object value, Visitor visitor) throws Exception;
+    }
+
+    interface Visitor {
+
+        void value(@Nullable Object value, PayloadSlot slot) throws Exception;
+
+        void key(@Nullable Object key, PayloadSlot slot);
+    }
+}

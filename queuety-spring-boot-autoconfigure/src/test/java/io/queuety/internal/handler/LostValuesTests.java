@@ -1,0 +1,236 @@
+package io.queuety.internal.handler;
+
+import static io.queuety.internal.handler.PayloadTrip.generic;
+import static io.queuety.internal.handler.PayloadTrip.local;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.annotation.JsonDeserialize;
+import tools.jackson.databind.annotation.JsonPOJOBuilder;
+
+@ExtendWith(OutputCaptureExtension.class)
+class LostValuesTests {
+
+    private static final String SECRET = "confidential";
+
+    static class Price {
+        private long cents;
+        private String currency = SECRET;
+
+        public long cents() {
+            return cents;
+        }
+
+        public String getCurrency() {
+            return currency;
+        }
+    }
+
+    static class Mail {
+        public String to = SECRET;
+    }
+
+    static class Invitation extends Mail {
+        public String event = SECRET;
+    }
+
+    static class Renamed {
+        private final List<String> list = new ArrayList<>();
+
+        public List<String> getItems() {
+            return list;
+        }
+    }
+
+    record Outbox(Optional<Mail> first, Mail[] rest) {}
+
+    record Event(Object detail) {}
+
+    record Sku(String code) {}
+
+    record Cell(int row, int column) {}
+
+    interface Animal {}
+
+    record Dog(String name) implements Animal {}
+
+    static Stream<Arguments> lost() {
+        Type untyped = generic(Map.class, String.class, Object.class);
+        return Stream.of(
+                arguments(new Price(), Price.class, "Price are not stored: cents"),
+                arguments(List.of(new Price()), JsonNode.class, "Price are not stored: cents"),
+                arguments(new Renamed(), Renamed.class, "Renamed are not stored: list"),
+                arguments(new Invitation(), Mail.class, "Invitation are dropped .*Mail: event"),
+                arguments(new Outbox(Optional.of(new Invitation()), null), Outbox.class, "Mail: event"),
+                arguments(Map.of("rest", List.of(new Mail(), new Invitation())), Outbox.class, "Mail: event"),
+                arguments(new Event(new Sku(SECRET)), Event.class, "Sku in .*Event.detail is read as Object"),
+                arguments(Map.of(SECRET, new BigDecimal("1.50")), untyped, "BigDecimal in the payload is read as"),
+                arguments(Map.of(SECRET, 7L), untyped, "Long in the payload is read as"),
+                arguments(new Event(Map.of(7, SECRET)), Event.class, "Integer that is a map's key in .*Event.detail"),
+                arguments(
+                        Map.of(new Sku(SECRET), 1),
+                        generic(Map.class, Sku.class, Integer.class),
+                        "Sku that is a map's key"),
+                arguments(
+                        Map.of(new Cell(1, 2), 1),
+                        generic(Map.class, Cell.class, Integer.class),
+                        "cannot be read as .*Cell"),
+                arguments(new Dog(SECRET), Animal.class, "Animal, which is abstract"),
+                arguments(Calendar.getInstance(), Calendar.class, "loses its time zone"),
+                arguments(new Timestamp(1), Timestamp.class, "cut to milliseconds"));
+    }
+
+    @ParameterizedTest(name = "{2}")
+    @MethodSource("lost")
+    void aLossIsReportedOnceWithoutAValue(Object payload, Type type, String warning, CapturedOutput output) {
+        PayloadTrip trip = local(type);
+        trip.write(payload);
+        trip.write(payload);
+        assertThat(output)
+                .containsOnlyOnce("WARN")
+                .containsPattern("handler 'h' .*" + warning)
+                .doesNotContain(SECRET);
+    }
+
+    @Test
+    void aLossIsFoundThoughEarlierPayloadsOfTheSameClassHadNone(CapturedOutput output) {
+        PayloadTrip trip = local(generic(List.class, Mail.class));
+        trip.write(List.of(new Mail()));
+        assertThat(output).doesNotContain("WARN");
+        trip.write(List.of(new Invitation()));
+        assertThat(output).contains("Mail: event");
+    }
+
+    @JsonIgnoreProperties("listed")
+    static class Deliberate {
+        static int instances;
+        transient int cache;
+        int listed;
+        private int onGetter;
+        private boolean isActive;
+        private String surname = "";
+        private final Map<String, Object> others = new HashMap<>();
+
+        @JsonIgnore
+        int onField;
+
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        int readOnly;
+
+        @JsonUnwrapped
+        public Mail mail = new Mail();
+
+        @JsonIgnore
+        public int getOnGetter() {
+            return onGetter;
+        }
+
+        public boolean isActive() {
+            return isActive;
+        }
+
+        public void setActive(boolean active) {
+            isActive = active;
+        }
+
+        @JsonProperty("last_name")
+        public String getSurname() {
+            return surname;
+        }
+
+        public int getDerived() {
+            return surname.length();
+        }
+
+        @JsonAnyGetter
+        Map<String, Object> others() {
+            return others;
+        }
+    }
+
+    static class Open {
+        @JsonAnySetter
+        final Map<String, Object> all = new HashMap<>();
+    }
+
+    @JsonDeserialize(builder = Built.Builder.class)
+    static class Built {
+        private final String name;
+
+        private Built(Builder builder) {
+            name = builder.name;
+        }
+
+        public String getName() {
+            return name;
+        }
+
+        @JsonPOJOBuilder(withPrefix = "")
+        static class Builder {
+            private String name;
+
+            public Builder name(String name) {
+                this.name = name;
+                return this;
+            }
+
+            public Built build() {
+                return new Built(this);
+            }
+        }
+    }
+
+    record Aliased(@JsonAlias("to") String recipient) {}
+
+    record Tree(Instant at, Duration took, URI link, byte[] data, List<Tree> children) {}
+
+    static Stream<Arguments> notLost() {
+        Tree leaf = new Tree(Instant.EPOCH, Duration.ZERO, URI.create("a:b"), new byte[1], List.of());
+        return Stream.of(
+                arguments(new Deliberate(), Deliberate.class),
+                arguments(new Built.Builder().name("a").build(), Built.class),
+                arguments(new Tree(null, null, null, null, List.of(leaf, leaf)), Tree.class),
+                arguments(new Mail(), Aliased.class),
+                arguments(new Mail(), Open.class),
+                arguments(new Mail(), generic(Map.class, String.class, Object.class)),
+                arguments(new Mail() {}, Mail.class),
+                arguments(new Price(), Void.class),
+                arguments(Map.of("row", 1L, "column", 2), Cell.class),
+                arguments(new Event(Map.of("a", List.of(1, 1.5, true, "b"))), Event.class));
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("notLost")
+    void whatArrivesOrIsLeftOutOnPurposeIsNotReported(Object payload, Type type, CapturedOutput output) {
+        local(type).send(payload);
+        assertThat(output).doesNotContain("WARN").doesNotContain("not checked");
+    }
+}
