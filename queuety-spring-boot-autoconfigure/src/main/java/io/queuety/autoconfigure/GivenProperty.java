@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,14 +42,18 @@ record GivenProperty(PropertySource<?> source, String name, boolean variable, St
     /** Returns those under a root that their sources list. */
     static List<GivenProperty> listed(ConfigurableEnvironment environment, String root) {
         List<GivenProperty> all = new ArrayList<>();
-        Pattern dotted = pattern(root, DOTTED);
         for (PropertySource<?> source : sources(environment)) {
             if (source instanceof EnumerablePropertySource<?> enumerable) {
-                Pattern variable = pattern(prefix(source) + root.replace('.', '_'), VARIABLE);
+                Pattern names = Pattern.compile("(?is)" + Pattern.quote(root) + DOTTED);
+                Pattern variables =
+                        Pattern.compile("(?i)" + Pattern.quote(prefix(source) + root.replace('.', '_')) + VARIABLE);
                 for (String name : enumerable.getPropertyNames()) {
-                    match(source, name, false, dotted).ifPresent(all::add);
-                    if (source instanceof SystemEnvironmentPropertySource) {
-                        match(source, name, true, variable).ifPresent(all::add);
+                    boolean variable = source instanceof SystemEnvironmentPropertySource
+                            && !names.matcher(name).matches();
+                    Matcher parts = (variable ? variables : names).matcher(name);
+                    if (parts.matches()) {
+                        int index = parts.group(2) == null ? -1 : Integer.parseInt(parts.group(2));
+                        all.add(new GivenProperty(source, name, variable, parts.group(1), index));
                     }
                 }
             }
@@ -68,25 +71,9 @@ record GivenProperty(PropertySource<?> source, String name, boolean variable, St
                         .takeWhile(element -> source.containsProperty(element.name()));
     }
 
-    private static Pattern pattern(String root, String rest) {
-        return Pattern.compile("(?is)" + Pattern.quote(root) + rest);
-    }
-
     private static String prefix(PropertySource<?> source) {
         String prefix = source instanceof PropertySourceInfo info ? info.getPrefix() : null;
         return prefix == null || prefix.isEmpty() ? "" : prefix + "_";
-    }
-
-    private static Optional<GivenProperty> match(
-            PropertySource<?> source, String name, boolean variable, Pattern form) {
-        return Optional.of(form.matcher(name))
-                .filter(Matcher::matches)
-                .map(parts -> new GivenProperty(
-                        source,
-                        name,
-                        variable,
-                        parts.group(1),
-                        parts.group(2) == null ? -1 : Integer.parseInt(parts.group(2))));
     }
 
     /** Returns the value as text, so that a 1.5 from YAML is refused as a count, not cut to 1. */

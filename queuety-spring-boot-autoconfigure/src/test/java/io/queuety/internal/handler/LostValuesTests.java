@@ -70,6 +70,7 @@ class LostValuesTests {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Outbox(Optional<Mail> first, Mail[] rest) {}
 
     record Event(Object detail) {}
@@ -210,6 +211,7 @@ class LostValuesTests {
 
     record Aliased(@JsonAlias("to") String recipient) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Tree(Instant at, Duration took, URI link, byte[] data, List<Tree> children) {}
 
     static Stream<Arguments> notLost() {
