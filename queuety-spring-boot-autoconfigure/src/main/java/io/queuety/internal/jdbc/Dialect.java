@@ -29,8 +29,11 @@ public enum Dialect {
 
     static Dialect of(DataSource dataSource) {
         try {
-            return JdbcUtils.extractDatabaseMetaData(
-                    dataSource, data -> of(data.getDatabaseProductName(), data.getDatabaseProductVersion()));
+            return JdbcUtils.extractDatabaseMetaData(dataSource, data -> {
+                Dialect dialect = of(data.getDatabaseProductName(), data.getDatabaseProductVersion());
+                DriverOptions.check(dialect, data.getConnection());
+                return dialect;
+            });
         } catch (MetaDataAccessException e) {
             throw new InvalidSettingsException(
                     "Queuety cannot reach its database: "
@@ -66,6 +69,14 @@ public enum Dialect {
      */
     String withHints(String sql) {
         return this == H2 ? H2_HINT.matcher(sql).replaceAll("$1") : sql;
+    }
+
+    String withRowLimits(String sql) {
+        return switch (this) {
+            case POSTGRESQL -> sql;
+            case MYSQL, MARIADB -> RowLimits.explicit(sql);
+            case H2 -> RowLimits.standard(sql);
+        };
     }
 
     String quoted(String identifier) {

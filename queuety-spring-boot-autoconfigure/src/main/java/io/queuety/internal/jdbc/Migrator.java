@@ -40,7 +40,8 @@ public final class Migrator {
 
     public void migrate() {
         FluentConfiguration configuration = Flyway.configure(Migrator.class.getClassLoader())
-                .dataSource(database.dataSource())
+                .dataSource(
+                        database.dialect().innoDb() ? new WholeResults(database.dataSource()) : database.dataSource())
                 .locations("classpath:" + location())
                 .failOnMissingLocations(true)
                 .table("queuety_schema_history")

@@ -12,9 +12,13 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
+import org.springframework.util.ClassUtils;
 
 /** Statements on one connection. Unlike {@code JdbcTemplate}, it never logs a parameter, which may be a payload. */
 final class Session {
+
+    private static final boolean POSTGRES_DRIVER =
+            ClassUtils.isPresent("org.postgresql.jdbc.PgConnection", Session.class.getClassLoader());
 
     private final Connection connection;
     private final UnaryOperator<String> expand;
@@ -104,10 +108,21 @@ final class Session {
 
     private PreparedStatement prepare(String sql, @Nullable Object[] args) throws SQLException {
         String text = expand.apply(filled(sql, args));
-        PreparedStatement statement =
-                connection.prepareStatement(preamble.isEmpty() ? text : String.join(";", preamble) + ";" + text);
+        PreparedStatement statement = preamble.isEmpty()
+                ? connection.prepareStatement(text)
+                : prepareTogether(String.join(";", preamble) + ";" + text);
+        // With its maxRows option, MySQL's driver would silently drop rows.
+        if (statement.getMaxRows() != 0) {
+            statement.setMaxRows(0);
+        }
         bind(statement, args);
         return statement;
+    }
+
+    private PreparedStatement prepareTogether(String statements) throws SQLException {
+        return POSTGRES_DRIVER
+                ? ForcedBinary.prepareWithout(connection, statements)
+                : connection.prepareStatement(statements);
     }
 
     private void execute(PreparedStatement statement) throws SQLException {

@@ -26,6 +26,15 @@ final class Transactions {
 
     private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
+    /** Limits idleness on MySQL and MariaDB. It also lifts {@code sql_safe_updates}, which refuses retention's deletes. */
+    private static final String ADJUST_SESSION = """
+            SET @queuety_wait = @@SESSION.wait_timeout, @queuety_safe = @@SESSION.sql_safe_updates,
+                SESSION sql_safe_updates = 0, SESSION wait_timeout =\s""";
+
+    private static final String RESTORE_SESSION = """
+            SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED),
+                SESSION sql_safe_updates = CAST(@queuety_safe AS UNSIGNED)""";
+
     private final Dialect dialect;
     private final Duration longestIdle;
     private final String postgresIdleLimit;
@@ -61,7 +70,7 @@ final class Transactions {
         if (dialect == Dialect.POSTGRESQL) {
             session.precedeWith(List.of("SELECT " + postgresIdleLimit));
         } else if (dialect.innoDb()) {
-            Undo limit = limitSessionsIdleness(session);
+            Undo limit = adjustSession(session);
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
                 @Override
                 public void afterCompletion(int status) {
@@ -75,10 +84,9 @@ final class Transactions {
         }
     }
 
-    private Undo limitSessionsIdleness(Session session) throws SQLException {
-        session.update("SET @queuety_wait = @@SESSION.wait_timeout, SESSION wait_timeout = "
-                + Math.max(1, longestIdle.toSeconds()));
-        return () -> session.update("SET SESSION wait_timeout = CAST(@queuety_wait AS UNSIGNED)");
+    private Undo adjustSession(Session session) throws SQLException {
+        session.update(ADJUST_SESSION + Math.max(1, longestIdle.toSeconds()));
+        return () -> session.update(RESTORE_SESSION);
     }
 
     private Undo begin(Session session) throws SQLException {
@@ -87,7 +95,7 @@ final class Transactions {
             return () -> session.precedeWith(List.of());
         }
         if (dialect.innoDb()) {
-            Undo limit = limitSessionsIdleness(session);
+            Undo limit = adjustSession(session);
             session.update(READ_COMMITTED);
             return limit;
         }
