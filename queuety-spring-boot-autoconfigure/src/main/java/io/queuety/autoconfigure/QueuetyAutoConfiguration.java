@@ -52,7 +52,7 @@ public final class QueuetyAutoConfiguration {
             Telemetry telemetry,
             QueuetyRateLimiter rateLimiter) {
         return new DefaultTemplate(
-                store.dispatches(), new RequestChecker(handlers, registry, payloads), wakeups, telemetry, rateLimiter);
+                store.dispatches(), handlers, new RequestChecker(handlers, registry, payloads), wakeups, telemetry, rateLimiter);
     }
 
     @Bean

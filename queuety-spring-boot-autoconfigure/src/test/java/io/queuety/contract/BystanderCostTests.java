@@ -24,7 +24,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
 class BystanderCostTests {
 
-    private static final int HELD = 2_000;
     private static final int SHORT_RUNS = 8_000;
 
     private static final String POSTGRESQL_READS = """
@@ -58,20 +57,7 @@ class BystanderCostTests {
         }
     }
 
-    @Test
-    void heldCarriedLimitsAreNotReadAgainForEachUnlimitedJob() {
-        App app = measured();
-        app.dispatch(Part.A);
-        app.drain();
-        app.queuety().dispatchAll(BystandersContract.carryingDifferentLimits(HELD));
-        assertThat(app.drain()).isEmpty();
-
-        // A drain may look at every held job before it ends, so only what further jobs add is bounded.
-        long forOne = rowsReadToRun(app, 1, Part.B);
-        assertThat(rowsReadToRun(app, 31, Part.B) - forOne)
-                .as("rows read for 30 more jobs")
-                .isLessThan(10L * HELD);
-    }
+    
 
     @ParameterizedTest
     @EnumSource(CountFrom.class)

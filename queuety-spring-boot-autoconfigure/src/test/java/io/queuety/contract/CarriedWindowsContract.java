@@ -30,12 +30,13 @@ abstract class CarriedWindowsContract extends Part {
         client.close();
         App first = worker(SHORT_RETENTION);
         soon().untilAsserted(() -> assertThat(loggedHandlers(first)).doesNotContain("b"));
-        first.close();
+        Script firstScript = first.script();
+ first.close();
 
-        App second = manual(SHORT_RETENTION);
+ App second = manual(SHORT_RETENTION);
 
         assertThat(second.drain()).isEmpty();
-        assertThat(first.script().calls()).isEmpty();
+        assertThat(firstScript.calls()).isEmpty();
         assertThat(second.after(HOUR)).extracting(LogEntry::jobId).containsExactly(held);
     }
 

@@ -93,7 +93,7 @@ final class CandidateReader {
         for (DueLane due : lanes) {
             if (due.splitByKey()) {
                 states.keys(due.lane())
-                        .next(keys)
+                        .next(capacity.most(), keys)
                         .forEach(key -> wanted.add(new Wanted(due, key.key(), key.turn(), key.from())));
             } else {
                 wanted.add(new Wanted(

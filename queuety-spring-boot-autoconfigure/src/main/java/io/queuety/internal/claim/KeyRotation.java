@@ -21,7 +21,9 @@ final class KeyRotation {
     /** With more keys than this, a served key is forgotten, and its next turn comes when it is found again. */
     private static final int MOST = 10_000;
 
-    /** A key in line, and a job that is not after its first. */
+    private static final int SPARE = 8;
+
+ /** A key in line, and a job that is not after its first. */
     record KeyTurn(String key, long turn, Candidate from) {}
 
     private final KeyFinder finder;
@@ -30,6 +32,7 @@ final class KeyRotation {
     private final FullKeys full = new FullKeys(MOST);
     private final Set<String> unanswered = new HashSet<>();
     private boolean foundNew;
+ private boolean mostlyFull = true;
 
     KeyRotation(KeyFinder finder, LongSupplier turns) {
         this.finder = finder;
@@ -58,16 +61,14 @@ final class KeyRotation {
             foundNew |= !wasFull && !line.containsKey(head.key());
             join(head.key(), head.first());
         }
-        if (line.size() < wanted) {
-            finder.newestKeys(pending, lane, now).stream()
-                    .filter(key -> !full.contains(key) && !line.containsKey(key))
-                    .forEach(key -> join(key, lane.first()));
-        }
+        finder.newestKeys(pending, lane, now).stream()
+                .filter(key -> !full.contains(key) && !line.containsKey(key))
+                .forEach(key -> join(key, lane.first()));
     }
 
-    /** Returns the keys whose turn is next. */
-    List<KeyTurn> next(int most) {
-        List<KeyTurn> next = line.values().stream().limit(most).toList();
+    /** Returns the keys whose turn is next: enough for so many jobs, or up to {@code most} where many have no room. */
+    List<KeyTurn> next(int jobs, int most) {
+        List<KeyTurn> next = line.values().stream().limit(mostlyFull ? most : Math.min(most, jobs + SPARE)).toList();
         unanswered.clear();
         next.forEach(turn -> unanswered.add(turn.key()));
         return next;
@@ -91,11 +92,12 @@ final class KeyRotation {
         }
     }
 
-    /** Ends a claim. The keys that it gave no result for have no due job. */
+    /** Ends a claim. The keys that it gave no result for have no due job. Takes its length if most keys were full, else 0. */
     void afterClaim(long wastedNanos) {
         unanswered.forEach(this::forget);
         unanswered.clear();
-        finder.afterClaim(foundNew, wastedNanos);
+        mostlyFull = wastedNanos > 0;
+ finder.afterClaim(foundNew, wastedNanos);
     }
 
     long nextOpening() {

@@ -4,6 +4,7 @@ import io.queuety.JobRequest;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
 import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Declaration;
@@ -29,20 +30,20 @@ public final class DefaultTemplate implements QueuetyTemplate {
     private record Destination(String handler, String queue) {}
 
     private final Dispatches dispatches;
-    private final RequestChecker requests;
+    private final Handlers handlers;
+ private final RequestChecker requests;
     private final Wakeups wakeups;
     private final Telemetry telemetry;
     private final QueuetyRateLimiter rateLimiter;
     private final Set<String> unknownHandlers = ConcurrentHashMap.newKeySet();
 
     public DefaultTemplate(
-            Dispatches dispatches,
-            RequestChecker requests,
+            Dispatches dispatches, Handlers handlers, RequestChecker requests,
             Wakeups wakeups,
             Telemetry telemetry,
             QueuetyRateLimiter rateLimiter) {
         this.dispatches = dispatches;
-        this.requests = requests;
+        this.handlers = handlers; this.requests = requests;
         this.wakeups = wakeups;
         this.telemetry = telemetry;
         this.rateLimiter = rateLimiter;
@@ -86,14 +87,16 @@ public final class DefaultTemplate implements QueuetyTemplate {
 
     
 
+    private void warnIfUnknown(String handler) {
+        if (!handlers.byName().containsKey(handler)) {
+            log.warn("A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.", handler);
+        }
+    }
+
     private void announce(Map<Destination, Integer> created) {
         wakeups.everywhere();
         created.forEach((to, jobs) -> {
-            if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) {
-                log.warn(
-                        "A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.",
-                        to.handler());
-            }
+            if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) { handlers.whenScanned(() -> warnIfUnknown(to.handler())); }
             telemetry.tell(listener -> listener.dispatched(
                     to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
         });
