@@ -52,7 +52,7 @@ class DriverOptionsTests {
             List<String> properties = new ArrayList<>(List.of(more));
             properties.addAll(List.of("logging.level.root=off", "logging.level.io.queuety=warn"));
             StringBuilder url = new StringBuilder(database.url());
-            for (String option : text.strip().split("\\s+")) {
+            for (String option : text.strip().split("\\s+", -1)) {
                 if (inUrl) {
                     url.append(kind == H2 ? ";" : "&").append(option);
                 } else {
