@@ -142,6 +142,7 @@ class DriverOptionsTests {
     void anOptionThatSuitsSomeApplicationsIsWarnedOf(
             TestDatabase kind, String option, boolean readOnlyPool, String named, CapturedOutput output) {
         try (ScratchDatabase database = kind.create()) {
+            LeanApplication.client(database.url(), "logging.level.root=off").close();
             Options.pool(kind, option)
                     .start(
                             LeanApplication.class,
