@@ -54,13 +54,20 @@ class HostDatabaseTests {
     @EnumSource(TestDatabase.class)
     void serializableJobsDoNotConflictOnQueuetysTables(TestDatabase kind) {
         try (ScratchDatabase database = kind.create();
-                Host host = Host.start(Inserts.class, database.url(), "spring.datasource.hikari.transaction-isolation=TRANSACTION_SERIALIZABLE")) {
+                Host host = Host.start(
+                        Inserts.class,
+                        database.url(),
+                        "spring.datasource.hikari.transaction-isolation=TRANSACTION_SERIALIZABLE")) {
             database.jdbc().execute("CREATE TABLE effects (job BIGINT)");
 
             List<Long> ids = host.queuety().dispatchAll(Collections.nCopies(400, JobRequest.of("insert", null)));
 
-            assertThat(ids).map(host::awaitEnd).filteredOn(job -> job.status() != JobStatus.COMPLETED).isEmpty();
-            assertThat(database.jdbc().queryForList("SELECT job FROM effects ORDER BY job", Long.class)).isEqualTo(ids);
+            assertThat(ids)
+                    .map(host::awaitEnd)
+                    .filteredOn(job -> job.status() != JobStatus.COMPLETED)
+                    .isEmpty();
+            assertThat(database.jdbc().queryForList("SELECT job FROM effects ORDER BY job", Long.class))
+                    .isEqualTo(ids);
             host.assertQueuetyWorks();
         }
     }
@@ -94,14 +101,24 @@ class HostDatabaseTests {
     void aHandlerWhoseTransactionGetsNoConnectionLosesNoAttempt(CapturedOutput output) {
         try (ScratchDatabase database = TestDatabase.POSTGRESQL.create();
                 Host host = Host.start(Slow.class, database.url(), "spring.datasource.hikari.connection-timeout=500")) {
-            List<Long> ids = host.queuety().dispatchAll(Collections.nCopies(11, List.of(JobRequest.of("slow", null), JobRequest.of("slow_by_type", "")))
-                    .stream().flatMap(List::stream).toList());
+            List<Long> ids = host.queuety()
+                    .dispatchAll(
+                            Collections.nCopies(
+                                            11, List.of(JobRequest.of("slow", null), JobRequest.of("slow_by_type", "")))
+                                    .stream()
+                                    .flatMap(List::stream)
+                                    .toList());
             await().atMost(Host.PATIENCE).until(() -> output.getAll().contains("cannot start jobs"));
             Slow.RELEASE.countDown();
 
             assertThat(ids).map(host::awaitEnd).map(Job::status).containsOnly(JobStatus.COMPLETED);
-            assertThat(ids).flatMap(host.jobs()::log).map(LogEntry::outcome).hasSize(22).containsOnly(Outcome.COMPLETED);
-            assertThat(host.awaitEnd(host.queuety().dispatch("has_begun", null)).status()).isEqualTo(JobStatus.FAILED);
+            assertThat(ids)
+                    .flatMap(host.jobs()::log)
+                    .map(LogEntry::outcome)
+                    .hasSize(22)
+                    .containsOnly(Outcome.COMPLETED);
+            assertThat(host.awaitEnd(host.queuety().dispatch("has_begun", null)).status())
+                    .isEqualTo(JobStatus.FAILED);
         }
     }
 
@@ -138,7 +155,9 @@ class HostDatabaseTests {
             }
             try (Host mailer = Host.start(Mailer.class, database.url(), "queuety.retention=1s")) {
                 long mailed = mailer.queuety().dispatch("mail", null);
-                await().atMost(Host.PATIENCE).until(() -> mailer.jobs().count(JobQuery.all().id(mailed)) == 0 && mailer.jobs().log(mailed).isEmpty());
+                await().atMost(Host.PATIENCE)
+                        .until(() -> mailer.jobs().count(JobQuery.all().id(mailed)) == 0
+                                && mailer.jobs().log(mailed).isEmpty());
 
                 assertThat(mailer.queuety().dispatch(charge)).isEqualTo(charged);
                 assertThat(mailer.jobs().log(charged)).hasSize(1);

@@ -26,7 +26,9 @@ class LimitsConfiguration {
     }
 
     @Bean
-    LimitDeclarer queuetyLimitDeclarer(Store store, LimitRegistry registry, Handlers handlers, QueuetyProperties properties) { return new LimitDeclarer(store.aside(), registry, handlers, properties.getRetention());
+    LimitDeclarer queuetyLimitDeclarer(
+            Store store, LimitRegistry registry, Handlers handlers, QueuetyProperties properties) {
+        return new LimitDeclarer(store.aside(), registry, handlers, properties.getRetention());
     }
 
     @Bean
@@ -67,8 +69,9 @@ class LimitsConfiguration {
     }
 
     @Bean
-    Permits queuetyPermits(PermitClaimer claimer, Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
- return new Permits(claimer, registry, new Completion(store.aside(), registry, held, wakeups));
+    Permits queuetyPermits(
+            PermitClaimer claimer, Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
+        return new Permits(claimer, registry, new Completion(store.aside(), registry, held, wakeups));
     }
 
     @Bean

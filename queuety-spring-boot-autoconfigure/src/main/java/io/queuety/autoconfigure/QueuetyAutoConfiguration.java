@@ -52,7 +52,12 @@ public final class QueuetyAutoConfiguration {
             Telemetry telemetry,
             QueuetyRateLimiter rateLimiter) {
         return new DefaultTemplate(
-                store.dispatches(), handlers, new RequestChecker(handlers, registry, payloads), wakeups, telemetry, rateLimiter);
+                store.dispatches(),
+                handlers,
+                new RequestChecker(handlers, registry, payloads),
+                wakeups,
+                telemetry,
+                rateLimiter);
     }
 
     @Bean

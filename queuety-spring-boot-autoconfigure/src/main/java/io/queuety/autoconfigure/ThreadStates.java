@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.slf4j.MDC;
-import org.springframework.security.core.context.SecurityContext;
 import org.springframework.context.i18n.LocaleContext;
 import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.format.datetime.standard.DateTimeContext;
 import org.springframework.format.datetime.standard.DateTimeContextHolder;
 import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.context.request.RequestAttributes;
@@ -24,7 +24,8 @@ final class ThreadStates {
     private ThreadStates() {}
 
     static ThreadState all() {
-        List<ThreadState> states = new ArrayList<>(List.of(ThreadStates::logging, ThreadStates::locale, ThreadStates::thread, LeakedTransactions::save));
+        List<ThreadState> states = new ArrayList<>(
+                List.of(ThreadStates::logging, ThreadStates::locale, ThreadStates::thread, LeakedTransactions::save));
         ClassLoader classes = ThreadStates.class.getClassLoader();
         if (ClassUtils.isPresent("org.springframework.web.context.request.RequestContextHolder", classes)) {
             states.add(Web::save);
@@ -78,7 +79,7 @@ final class ThreadStates {
             Authentication user = context.getAuthentication();
             return () -> {
                 context.setAuthentication(user);
- SecurityContextHolder.setContext(context);
+                SecurityContextHolder.setContext(context);
             };
         }
     }

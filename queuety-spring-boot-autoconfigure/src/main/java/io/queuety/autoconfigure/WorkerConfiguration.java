@@ -114,7 +114,8 @@ class WorkerConfiguration {
                 registry,
                 lease,
                 completion,
-                SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain, ThreadStates.all());
+                SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain,
+                ThreadStates.all());
     }
 
     @Bean

@@ -31,9 +31,9 @@ abstract class CarriedWindowsContract extends Part {
         App first = worker(SHORT_RETENTION);
         soon().untilAsserted(() -> assertThat(loggedHandlers(first)).doesNotContain("b"));
         Script firstScript = first.script();
- first.close();
+        first.close();
 
- App second = manual(SHORT_RETENTION);
+        App second = manual(SHORT_RETENTION);
 
         assertThat(second.drain()).isEmpty();
         assertThat(firstScript.calls()).isEmpty();

@@ -127,8 +127,6 @@ abstract class UpkeepContract extends Part {
                 .containsExactlyInAnyOrder("planned", "paused");
     }
 
-    
-
     private static List<String> loggedHandlers(App app) {
         return app.jdbc().queryForList("SELECT handler FROM queuety_logs ORDER BY handler", String.class);
     }

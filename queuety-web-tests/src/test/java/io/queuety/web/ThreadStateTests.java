@@ -5,12 +5,12 @@ import static org.awaitility.Awaitility.await;
 import static org.mockito.Mockito.mock;
 
 import io.queuety.JobQuery;
-import io.queuety.autoconfigure.QueuetyAutoConfiguration;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyTemplate;
+import io.queuety.autoconfigure.QueuetyAutoConfiguration;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +34,8 @@ import org.springframework.web.context.request.RequestContextHolder;
 /** One thread runs a careless job, and then another. */
 class ThreadStateTests {
 
-    record Jobs(PlatformTransactionManager transactions, QueuetyTemplate queuety, CompletableFuture<List<Object>> seen) {
+    record Jobs(
+            PlatformTransactionManager transactions, QueuetyTemplate queuety, CompletableFuture<List<Object>> seen) {
 
         @QueuetyHandler("careless")
         void careless() {
@@ -67,18 +68,24 @@ class ThreadStateTests {
     void theNextJobFindsNothingOfIt() {
         new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
-                        DataSourceAutoConfiguration.class, DataSourceTransactionManagerAutoConfiguration.class, QueuetyAutoConfiguration.class))
+                        DataSourceAutoConfiguration.class,
+                        DataSourceTransactionManagerAutoConfiguration.class,
+                        QueuetyAutoConfiguration.class))
                 .withPropertyValues("queuety.worker.threads=1")
                 .withBean(CompletableFuture.class, CompletableFuture::new)
                 .withBean(Jobs.class)
                 .run(context -> {
                     QueuetyJobRepository jobs = context.getBean(QueuetyJobRepository.class);
                     List<Long> ids = context.getBean(QueuetyTemplate.class)
-                            .dispatchAll(Stream.of("careless", "unfinished", "next").map(name -> JobRequest.of(name, null)).toList());
-                    await().atMost(Duration.ofMinutes(1)).until(() -> jobs.find(ids.get(2)).orElseThrow().status() == JobStatus.COMPLETED);
+                            .dispatchAll(Stream.of("careless", "unfinished", "next")
+                                    .map(name -> JobRequest.of(name, null))
+                                    .toList());
+                    await().atMost(Duration.ofMinutes(1))
+                            .until(() -> jobs.find(ids.get(2)).orElseThrow().status() == JobStatus.COMPLETED);
 
                     assertThat(context.getBean(Jobs.class).seen()).isCompletedWithValue(List.of());
-                    assertThat(jobs.find(ids.get(1)).orElseThrow().error().orElseThrow()).contains("left a transaction open");
+                    assertThat(jobs.find(ids.get(1)).orElseThrow().error().orElseThrow())
+                            .contains("left a transaction open");
                     assertThat(jobs.search(JobQuery.all().handler("elsewhere"), 0, 9))
                             .map(job -> jobs.payload(job.id()).orElseThrow())
                             .containsExactly("\"kept\"");

@@ -23,7 +23,7 @@ final class KeyRotation {
 
     private static final int SPARE = 8;
 
- /** A key in line, and a job that is not after its first. */
+    /** A key in line, and a job that is not after its first. */
     record KeyTurn(String key, long turn, Candidate from) {}
 
     private final KeyFinder finder;
@@ -32,7 +32,7 @@ final class KeyRotation {
     private final FullKeys full = new FullKeys(MOST);
     private final Set<String> unanswered = new HashSet<>();
     private boolean foundNew;
- private boolean mostlyFull = true;
+    private boolean mostlyFull = true;
 
     KeyRotation(KeyFinder finder, LongSupplier turns) {
         this.finder = finder;
@@ -68,7 +68,9 @@ final class KeyRotation {
 
     /** Returns the keys whose turn is next: enough for so many jobs, or up to {@code most} where many have no room. */
     List<KeyTurn> next(int jobs, int most) {
-        List<KeyTurn> next = line.values().stream().limit(mostlyFull ? most : Math.min(most, jobs + SPARE)).toList();
+        List<KeyTurn> next = line.values().stream()
+                .limit(mostlyFull ? most : Math.min(most, jobs + SPARE))
+                .toList();
         unanswered.clear();
         next.forEach(turn -> unanswered.add(turn.key()));
         return next;
@@ -97,7 +99,7 @@ final class KeyRotation {
         unanswered.forEach(this::forget);
         unanswered.clear();
         mostlyFull = wastedNanos > 0;
- finder.afterClaim(foundNew, wastedNanos);
+        finder.afterClaim(foundNew, wastedNanos);
     }
 
     long nextOpening() {

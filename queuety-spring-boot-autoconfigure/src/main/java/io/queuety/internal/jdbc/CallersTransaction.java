@@ -23,7 +23,8 @@ final class CallersTransaction {
 
     /** It may in any phase of a transaction, in one that is suspended, and with an entity manager that is open for a view. */
     static boolean mayHoldConnection() {
-        return TransactionSynchronizationManager.isSynchronizationActive() || !TransactionSynchronizationManager.getResourceMap().isEmpty();
+        return TransactionSynchronizationManager.isSynchronizationActive()
+                || !TransactionSynchronizationManager.getResourceMap().isEmpty();
     }
 
     DataSource dataSource() {
@@ -32,7 +33,8 @@ final class CallersTransaction {
 
     /** Returns whether there is one, and it has yet to commit or roll back. */
     boolean isOpen() {
-        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit again.
+        // Synchronization is over in an after-commit listener, where the connection is still bound but will not commit
+        // again.
         return TransactionSynchronizationManager.isSynchronizationActive()
                 && TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.hasResource(dataSource)
@@ -61,7 +63,9 @@ final class CallersTransaction {
     private static boolean inAfterCommit() {
         return !TransactionSynchronizationManager.getSynchronizations().stream().allMatch(AfterCommit.class::isInstance)
                 && StackWalker.getInstance()
-                        .walk(frames -> frames.filter(frame -> frame.getClassName().startsWith(SPRING_TRANSACTIONS)).findFirst())
+                        .walk(frames -> frames.filter(
+                                        frame -> frame.getClassName().startsWith(SPRING_TRANSACTIONS))
+                                .findFirst())
                         .filter(frame -> frame.getMethodName().equals("invokeAfterCommit"))
                         .isPresent();
     }

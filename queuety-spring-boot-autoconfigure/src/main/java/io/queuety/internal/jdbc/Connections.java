@@ -64,5 +64,8 @@ final class Connections {
     }
 
     void closeSidePool() {
- if (hasSidePool()) { ((SidePool) side).close(); } }
+        if (hasSidePool()) {
+            ((SidePool) side).close();
+        }
+    }
 }

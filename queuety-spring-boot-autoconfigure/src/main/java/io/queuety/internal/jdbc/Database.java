@@ -35,11 +35,11 @@ public final class Database implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(Database.class);
 
- private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
 
     private final Connections connections;
     private final CallersTransaction caller;
- private final SqlText text;
+    private final SqlText text;
     private final Transactions transactions;
     private final Duration lease;
     /** Whether a statement by itself would not be READ COMMITTED. */
@@ -48,13 +48,16 @@ public final class Database implements AutoCloseable {
     private final @Nullable Session only;
 
     private Database(
-            Connections connections, CallersTransaction caller, SqlText text,
+            Connections connections,
+            CallersTransaction caller,
+            SqlText text,
             Transactions transactions,
             Duration lease,
             boolean needsTransactions,
             @Nullable Session only) {
         this.connections = connections;
-        this.caller = caller; this.text = text;
+        this.caller = caller;
+        this.text = text;
         this.transactions = transactions;
         this.lease = lease;
         this.needsTransactions = needsTransactions;
@@ -69,12 +72,21 @@ public final class Database implements AutoCloseable {
                 : given;
         SqlText text = new SqlText(Dialect.of(dataSource), schema, new DatabaseClock());
         try {
-            boolean needsTransactions = !text.dialect().innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
-            DataSource side = !isRouting(dataSource) && ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
+            boolean needsTransactions =
+                    !text.dialect().innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
+            DataSource side = !isRouting(dataSource)
+                            && ClassUtils.isPresent(
+                                    "com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
                     ? SidePool.beside(dataSource).orElse(dataSource)
                     : dataSource;
-            return new Database(new Connections(dataSource, side, text::expand), new CallersTransaction(dataSource, text::expand), text,
-                    new Transactions(text.dialect(), lease), lease, needsTransactions, null);
+            return new Database(
+                    new Connections(dataSource, side, text::expand),
+                    new CallersTransaction(dataSource, text::expand),
+                    text,
+                    new Transactions(text.dialect(), lease),
+                    lease,
+                    needsTransactions,
+                    null);
         } catch (SQLException e) {
             throw translate(e);
         }
@@ -84,9 +96,10 @@ public final class Database implements AutoCloseable {
     private static boolean isRouting(DataSource dataSource) throws SQLException {
         boolean routing = dataSource.isWrapperFor(AbstractRoutingDataSource.class);
         if (routing) {
-            log.warn("Queuety's DataSource is a routing one. A job goes to the database that its caller's thread is routed to, and"
-                    + " workers read only the default one, so a job that goes elsewhere never runs. Declare a bean for one fixed"
-                    + " database, mark it @QueuetyDataSource, and put the tenant in the job's key or payload.");
+            log.warn(
+                    "Queuety's DataSource is a routing one. A job goes to the database that its caller's thread is routed to, and"
+                            + " workers read only the default one, so a job that goes elsewhere never runs. Declare a bean for one fixed"
+                            + " database, mark it @QueuetyDataSource, and put the tenant in the job's key or payload.");
         }
         return routing;
     }

@@ -34,8 +34,10 @@ class JdbcDispatches implements Dispatches {
         if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
             boolean joins = database.callerHasTransaction();
             return database.joining(true, session -> {
-                boolean snapshot = joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-                return new UniqueDispatch(new UniqueIdLocks(session, database, snapshot)).store(jobs, fresh -> insertAll(session, fresh));
+                boolean snapshot =
+                        joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+                return new UniqueDispatch(new UniqueIdLocks(session, database, snapshot))
+                        .store(jobs, fresh -> insertAll(session, fresh));
             });
         }
         return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
@@ -57,7 +59,8 @@ class JdbcDispatches implements Dispatches {
         }
     }
 
-    @Override public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
+    @Override
+    public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
         return database.transaction(session -> {
             if (session.update(MOVE_TICK, newTick, handler, lastTick) == 0) {
                 return false;

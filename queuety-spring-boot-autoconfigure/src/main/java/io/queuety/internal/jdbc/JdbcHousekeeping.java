@@ -47,7 +47,12 @@ final class JdbcHousekeeping implements Housekeeping {
 
     @Override
     public int deleteJobs(Range finished, @Nullable Collection<String> handlers) {
-        List<Long> old = database.call(session -> session.longs(OLD_JOBS, finished.after(), finished.until(), handlers == null, handlers == null ? List.of() : handlers));
+        List<Long> old = database.call(session -> session.longs(
+                OLD_JOBS,
+                finished.after(),
+                finished.until(),
+                handlers == null,
+                handlers == null ? List.of() : handlers));
         return old.isEmpty()
                 ? 0
                 : database.transaction(session -> {

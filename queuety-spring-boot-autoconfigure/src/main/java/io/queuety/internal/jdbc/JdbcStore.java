@@ -10,9 +10,14 @@ public final class JdbcStore extends JdbcTables implements Store {
 
     private final Signals signals;
 
-    private JdbcStore(Database database, Signals signals) { super(database); this.signals = signals; }
+    private JdbcStore(Database database, Signals signals) {
+        super(database);
+        this.signals = signals;
+    }
 
- public static Store on(Database database) { return new JdbcStore(database, new JdbcSignals(database)); }
+    public static Store on(Database database) {
+        return new JdbcStore(database, new JdbcSignals(database));
+    }
 
     @Override
     public <T> T inTransaction(Function<Transaction, T> work) {
@@ -20,9 +25,12 @@ public final class JdbcStore extends JdbcTables implements Store {
     }
 
     @Override
- public Store aside() { return new JdbcStore(database.aside(), signals); }
+    public Store aside() {
+        return new JdbcStore(database.aside(), signals);
+    }
 
- @Override public Signals signals() {
+    @Override
+    public Signals signals() {
         return signals;
     }
 }

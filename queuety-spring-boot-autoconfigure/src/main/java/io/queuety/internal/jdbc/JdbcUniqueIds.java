@@ -66,7 +66,8 @@ final class JdbcUniqueIds implements UniqueIds {
         List<Owner> owners = session.query(OF_JOBS, JdbcUniqueIds::owner, jobs);
         Set<Owner> locked = owners.isEmpty()
                 ? Set.of()
-                : Set.copyOf(session.query(database.dialect() == Dialect.POSTGRESQL ? LOCK_FREE_ON_POSTGRESQL : LOCK_FREE,
+                : Set.copyOf(session.query(
+                        database.dialect() == Dialect.POSTGRESQL ? LOCK_FREE_ON_POSTGRESQL : LOCK_FREE,
                         JdbcUniqueIds::owner,
                         owners.stream().map(Owner::fingerprint).toList()));
         return new Locks(

@@ -23,7 +23,8 @@ final class Json {
     static String of(Declaration declaration) {
         ObjectNode json = MAPPER.createObjectNode()
                 .put("concurrency", declaration.concurrency())
-                .put("perKey", declaration.perKey()).put("retention", declaration.retention());
+                .put("perKey", declaration.perKey())
+                .put("retention", declaration.retention());
         Limit rate = declaration.rate();
         if (rate != null) {
             json.putObject("rate")
@@ -57,7 +58,9 @@ final class Json {
         return new Declaration(
                 json.has("rate") ? rate(json.path("rate")) : null,
                 json.path("concurrency").asInt(),
-                json.path("perKey").asBoolean(), json.path("retention").asLong(0), json.has("handler") ? handler(json.path("handler")) : null);
+                json.path("perKey").asBoolean(),
+                json.path("retention").asLong(0),
+                json.has("handler") ? handler(json.path("handler")) : null);
     }
 
     static String of(Leases.Holder holder) {

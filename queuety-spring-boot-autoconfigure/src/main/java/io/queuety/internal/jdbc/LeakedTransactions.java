@@ -18,12 +18,16 @@ public final class LeakedTransactions {
 
     /** Notes what this thread has now, and returns what takes away the rest. That throws if a transaction was open. */
     public static Runnable save() {
-        Set<Object> bound = Set.copyOf(TransactionSynchronizationManager.getResourceMap().keySet());
+        Set<Object> bound =
+                Set.copyOf(TransactionSynchronizationManager.getResourceMap().keySet());
         boolean synchronizing = TransactionSynchronizationManager.isSynchronizationActive();
         return () -> {
             boolean leaked = !synchronizing && TransactionSynchronizationManager.isActualTransactionActive();
-            for (Object key : List.copyOf(TransactionSynchronizationManager.getResourceMap().keySet())) {
-                if (!bound.contains(key) && TransactionSynchronizationManager.unbindResource(key) instanceof ConnectionHolder holder && leaked) {
+            for (Object key : List.copyOf(
+                    TransactionSynchronizationManager.getResourceMap().keySet())) {
+                if (!bound.contains(key)
+                        && TransactionSynchronizationManager.unbindResource(key) instanceof ConnectionHolder holder
+                        && leaked) {
                     rollBack(holder);
                 }
             }
@@ -31,7 +35,8 @@ public final class LeakedTransactions {
                 TransactionSynchronizationManager.clear();
             }
             if (leaked) {
-                throw new IllegalStateException("The handler left a transaction open, which has been rolled back. Commit it, or use a TransactionTemplate.");
+                throw new IllegalStateException(
+                        "The handler left a transaction open, which has been rolled back. Commit it, or use a TransactionTemplate.");
             }
         };
     }

@@ -88,10 +88,19 @@ final class PostgresEndings extends JdbcEndings {
         Claim claim = ending.claim();
         RunRecord run = requireNonNull(ending.run());
         return database.concluding(session -> {
-            long now = System.nanoTime();
-            return session.update(COMPLETE_JOINING, claim.id(), claim.token(), claim.lease(), Hashes.key(claim.handler(), claim.key()), run.cost(),
-                    age(run.started(), now), age(run.underWay(), now), age(run.finished(), now));
-        }) == 1;
+                    long now = System.nanoTime();
+                    return session.update(
+                            COMPLETE_JOINING,
+                            claim.id(),
+                            claim.token(),
+                            claim.lease(),
+                            Hashes.key(claim.handler(), claim.key()),
+                            run.cost(),
+                            age(run.started(), now),
+                            age(run.underWay(), now),
+                            age(run.finished(), now));
+                })
+                == 1;
     }
 
     private static ToLongFunction<Ending> ofRun(ToLongFunction<RunRecord> column) {

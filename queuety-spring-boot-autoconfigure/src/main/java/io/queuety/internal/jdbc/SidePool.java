@@ -53,7 +53,9 @@ final class SidePool extends HikariDataSource {
             }
             log.info("The DataSource changes the connections of its pool, so Queuety opens none of its own");
         } catch (SQLException | RuntimeException e) {
-            log.warn("Queuety cannot open connections of its own, and takes all from the application's pool: {}", e.toString());
+            log.warn(
+                    "Queuety cannot open connections of its own, and takes all from the application's pool: {}",
+                    e.toString());
         }
         pool.close();
         return Optional.empty();

@@ -36,11 +36,15 @@ final class UniqueDispatch {
         jobs.forEach(job -> fingerprint(job).ifPresent(fingerprint -> firsts.putIfAbsent(fingerprint, job)));
         Map<String, Long> owners = new HashMap<>();
         for (Map.Entry<String, NewJob> first : firsts.entrySet()) {
-            locks.lock(first.getKey(), first.getValue().uniqueWhileWaiting()).ifPresent(owner -> owners.put(first.getKey(), owner));
+            locks.lock(first.getKey(), first.getValue().uniqueWhileWaiting())
+                    .ifPresent(owner -> owners.put(first.getKey(), owner));
         }
 
         Set<String> taken = new HashSet<>(owners.keySet());
-        Iterator<Long> ids = inserter.insert(jobs.stream().filter(job -> fingerprint(job).map(taken::add).orElse(true)).toList()).iterator();
+        Iterator<Long> ids = inserter.insert(jobs.stream()
+                        .filter(job -> fingerprint(job).map(taken::add).orElse(true))
+                        .toList())
+                .iterator();
 
         List<Stored> stored = new ArrayList<>();
         for (NewJob job : jobs) {

@@ -17,14 +17,18 @@ final class UniqueIdLocks {
     static final int ADVISORY_CLASS = 0x51554555;
 
     private static final long UNBOUND = 0;
- private static final int MOST_CONFLICTS = 20;
+    private static final int MOST_CONFLICTS = 20;
 
     private static final String INSERT = "INSERT INTO queuety_uniques (fingerprint, job_id) VALUES (?, 0)";
     /** A snapshot may show a row that has gone beside this transaction's own, which has the later job. */
     private static final String FIND = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? ORDER BY job_id DESC";
-    private static final String HOLD = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? AND job_id = ? FOR KEY SHARE";
-    private static final String HOLD_UNSEEN = "SELECT 0 FROM pg_advisory_xact_lock_shared(" + ADVISORY_CLASS + ", (?::bigint % 2147483647)::int)";
-    private static final String HAS_ENDED = "SELECT id FROM queuety_jobs WHERE id = ? AND is_unique AND finished_at IS NOT NULL";
+
+    private static final String HOLD =
+            "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? AND job_id = ? FOR KEY SHARE";
+    private static final String HOLD_UNSEEN =
+            "SELECT 0 FROM pg_advisory_xact_lock_shared(" + ADVISORY_CLASS + ", (?::bigint % 2147483647)::int)";
+    private static final String HAS_ENDED =
+            "SELECT id FROM queuety_jobs WHERE id = ? AND is_unique AND finished_at IS NOT NULL";
     private static final String BIND = "UPDATE queuety_uniques SET job_id = ? WHERE fingerprint = ? AND job_id = ?";
     /** Reads nothing through the snapshot, so serializable callers do not conflict on it. */
     private static final String BIND_ON_POSTGRESQL = """
@@ -36,7 +40,7 @@ final class UniqueIdLocks {
     private final Database database;
     private final boolean snapshot;
     private final Set<String> locked = new HashSet<>();
- private int conflicts;
+    private int conflicts;
 
     /** Takes whether the session's transaction is the caller's, above READ COMMITTED. */
     UniqueIdLocks(Session session, Database database, boolean snapshot) {
@@ -46,8 +50,9 @@ final class UniqueIdLocks {
     }
 
     /** Returns the job that has this id, or nothing if the dispatch is to make one. */
-    OptionalLong lock(String fingerprint, boolean whileWaiting) throws SQLException { conflicts = 0;
- while (true) {
+    OptionalLong lock(String fingerprint, boolean whileWaiting) throws SQLException {
+        conflicts = 0;
+        while (true) {
             OptionalLong seen = guarded(same -> lockRow(fingerprint));
             if (seen.isPresent() && seen.getAsLong() == UNBOUND) {
                 locked.add(fingerprint);
@@ -57,7 +62,8 @@ final class UniqueIdLocks {
                 return seen;
             }
             // Its job has just started, or the snapshot hides its row.
-            OptionalLong twin = snapshot && !database.dialect().innoDb() ? committedOwner(fingerprint) : OptionalLong.empty();
+            OptionalLong twin =
+                    snapshot && !database.dialect().innoDb() ? committedOwner(fingerprint) : OptionalLong.empty();
             if (twin.isPresent() && !whileWaiting) {
                 return twin;
             }
@@ -99,7 +105,9 @@ final class UniqueIdLocks {
             return owner;
         }
         // The job ended while another dispatch held its id, so its row could not be removed then.
-        return session.update(BIND, UNBOUND, fingerprint, owner.getAsLong()) == 1 ? OptionalLong.of(UNBOUND) : OptionalLong.empty();
+        return session.update(BIND, UNBOUND, fingerprint, owner.getAsLong()) == 1
+                ? OptionalLong.of(UNBOUND)
+                : OptionalLong.empty();
     }
 
     /** PostgreSQL answers a row that has changed since the snapshot with an error, which a savepoint contains. */
@@ -124,7 +132,10 @@ final class UniqueIdLocks {
 
     private boolean hasEnded(long job) throws SQLException {
         // Without a side pool, a second connection could be one that only this caller can free.
-        return !(snapshot && database.hasSidePool() ? database.call(other -> other.longs(HAS_ENDED, job)) : session.longs(HAS_ENDED, job)).isEmpty();
+        return !(snapshot && database.hasSidePool()
+                        ? database.call(other -> other.longs(HAS_ENDED, job))
+                        : session.longs(HAS_ENDED, job))
+                .isEmpty();
     }
 
     /** On PostgreSQL, it waits for a worker that is releasing the id. */

@@ -31,19 +31,22 @@ public final class DefaultTemplate implements QueuetyTemplate {
 
     private final Dispatches dispatches;
     private final Handlers handlers;
- private final RequestChecker requests;
+    private final RequestChecker requests;
     private final Wakeups wakeups;
     private final Telemetry telemetry;
     private final QueuetyRateLimiter rateLimiter;
     private final Set<String> unknownHandlers = ConcurrentHashMap.newKeySet();
 
     public DefaultTemplate(
-            Dispatches dispatches, Handlers handlers, RequestChecker requests,
+            Dispatches dispatches,
+            Handlers handlers,
+            RequestChecker requests,
             Wakeups wakeups,
             Telemetry telemetry,
             QueuetyRateLimiter rateLimiter) {
         this.dispatches = dispatches;
-        this.handlers = handlers; this.requests = requests;
+        this.handlers = handlers;
+        this.requests = requests;
         this.wakeups = wakeups;
         this.telemetry = telemetry;
         this.rateLimiter = rateLimiter;
@@ -85,18 +88,20 @@ public final class DefaultTemplate implements QueuetyTemplate {
         return rateLimiter;
     }
 
-    
-
     private void warnIfUnknown(String handler) {
         if (!handlers.byName().containsKey(handler)) {
-            log.warn("A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.", handler);
+            log.warn(
+                    "A job was dispatched to '{}', a handler that this process has not heard of yet. It waits for a worker that has it.",
+                    handler);
         }
     }
 
     private void announce(Map<Destination, Integer> created) {
         wakeups.everywhere();
         created.forEach((to, jobs) -> {
-            if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) { handlers.whenScanned(() -> warnIfUnknown(to.handler())); }
+            if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) {
+                handlers.whenScanned(() -> warnIfUnknown(to.handler()));
+            }
             telemetry.tell(listener -> listener.dispatched(
                     to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
         });

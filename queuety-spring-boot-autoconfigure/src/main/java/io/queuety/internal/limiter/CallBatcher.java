@@ -37,8 +37,8 @@ final class CallBatcher<Q, A> {
         Call<Q, A> call = new Call<>(question, new CompletableFuture<>());
         calls.add(call);
         // This thread may work for others, whom its interrupt must not fail.
- boolean interrupted = Thread.interrupted();
- turn.lock();
+        boolean interrupted = Thread.interrupted();
+        turn.lock();
         try {
             while (!call.answer().isDone()) {
                 answer(Stream.generate(calls::poll)

@@ -28,13 +28,14 @@ public final class Retention {
     private static final long WINDOW_MARGIN = UsageReader.MEMORY_LIFE + 60 * Micros.SECOND;
 
     private static final long WHOLE_SEARCH_INTERVAL = 600 * Micros.SECOND;
- private static final int MOMENTS_A_DELETE = 1_000;
+    private static final int MOMENTS_A_DELETE = 1_000;
 
     private final Store store;
     private final LimitRegistry registry;
     private final Duration period;
     /** Up to when the jobs of each shorter period have been deleted, so that the others' are not read each time. */
     private final Map<Set<String>, Long> deletedUntil = new ConcurrentHashMap<>();
+
     private volatile long lastWholeSearch;
 
     public Retention(Store store, LimitRegistry registry, Duration period) {
@@ -56,7 +57,7 @@ public final class Retention {
         long deleted = deleteJobs(periods, now, goOn);
 
         Map<String, Long> undeclared = new WindowReview(store, Micros.of(interval())).longestWindows(now);
-        
+
         ToLongFunction<String> window = name -> limits.limitsOf(name).names().stream()
                 .mapToLong(limit -> Math.max(limits.longestWindow(limit), undeclared.getOrDefault(limit, 0L)))
                 .reduce(0, Math::max);

@@ -22,7 +22,8 @@ record RetentionPeriods(Map<String, Long> byName, long longest) {
         Map<String, Long> byName = new HashMap<>();
         for (Limits.Row row : limits.rows()) {
             limits.declaration(row.name())
-                    .ifPresent(declared -> byName.put(row.name(), declared.retention() > 0 ? declared.retention() : Math.max(own, DEFAULT)));
+                    .ifPresent(declared -> byName.put(
+                            row.name(), declared.retention() > 0 ? declared.retention() : Math.max(own, DEFAULT)));
         }
         return new RetentionPeriods(byName, byName.values().stream().reduce(own, Math::max));
     }
@@ -33,6 +34,8 @@ record RetentionPeriods(Map<String, Long> byName, long longest) {
 
     /** Returns the names of each period that is not the longest. */
     Map<Long, Set<String>> shorter() {
-        return byName.keySet().stream().filter(name -> of(name) < longest).collect(Collectors.groupingBy(this::of, Collectors.toSet()));
+        return byName.keySet().stream()
+                .filter(name -> of(name) < longest)
+                .collect(Collectors.groupingBy(this::of, Collectors.toSet()));
     }
 }

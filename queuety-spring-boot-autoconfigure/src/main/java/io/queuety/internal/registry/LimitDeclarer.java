@@ -23,12 +23,13 @@ public final class LimitDeclarer {
     private final Store store;
     private final LimitRegistry registry;
     private final Handlers handlers;
- private final Duration retention;
+    private final Duration retention;
 
     public LimitDeclarer(Store store, LimitRegistry registry, Handlers handlers, Duration retention) {
         this.store = store;
         this.registry = registry;
-        this.handlers = handlers; this.retention = retention;
+        this.handlers = handlers;
+        this.retention = retention;
     }
 
     /** Brings the stored declarations up to date. Takes when this process became a worker, or 0. */
@@ -121,7 +122,9 @@ public final class LimitDeclarer {
         Map<String, Declaration> own = new LinkedHashMap<>();
         handlers.limits()
                 .forEach(limit -> own.put(
-                        limit.name(), new Declaration(limit.rate(), limit.concurrency(), limit.perKey(), Micros.of(retention), null)));
+                        limit.name(),
+                        new Declaration(
+                                limit.rate(), limit.concurrency(), limit.perKey(), Micros.of(retention), null)));
         handlers.byName().forEach((name, handler) -> {
             HandlerSettings settings = handler.settings();
             own.put(
@@ -129,7 +132,8 @@ public final class LimitDeclarer {
                     new Declaration(
                             settings.rateLimit(),
                             settings.concurrency(),
-                            settings.rateLimit() != null && settings.rateLimit().perKey(), Micros.of(retention),
+                            settings.rateLimit() != null && settings.rateLimit().perKey(),
+                            Micros.of(retention),
                             new Declaration.OfHandler(
                                     settings.queue(),
                                     settings.maxAttempts(),

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 public record Declaration(
         @Nullable Limit rate,
         int concurrency,
-        boolean perKey, long retention, @Nullable OfHandler handler) {
+        boolean perKey,
+        long retention,
+        @Nullable OfHandler handler) {
 
     /** The queue of a handler that no process has declared. */
     public static final String DEFAULT_QUEUE = "default";
@@ -38,7 +40,7 @@ public record Declaration(
         return (rate == null ? "no rate limit" : rate.toString())
                 + (concurrency > 0 ? ", " + concurrency + " at once" + (perKey ? " for each key" : "") : "")
                 + (retention == 0 ? "" : ", retention " + Micros.duration(retention))
- + (limits().isEmpty() ? "" : ", limits " + limits())
+                + (limits().isEmpty() ? "" : ", limits " + limits())
                 + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")
                 + (handler == null || handler.cron() == null
                         ? ""

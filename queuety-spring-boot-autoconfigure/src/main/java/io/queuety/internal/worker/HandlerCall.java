@@ -11,7 +11,8 @@ import org.springframework.transaction.CannotCreateTransactionException;
 final class HandlerCall {
 
     private static final Pattern PROXY = Pattern.compile(".*(\\$\\$SpringCGLIB\\$\\$|\\$Proxy).*");
-    private static final Pattern REFLECTION = Pattern.compile("(java\\.lang\\.(reflect|invoke)|jdk\\.internal\\.reflect)\\..*|.*\\.AopUtils");
+    private static final Pattern REFLECTION =
+            Pattern.compile("(java\\.lang\\.(reflect|invoke)|jdk\\.internal\\.reflect)\\..*|.*\\.AopUtils");
 
     /** What the handler threw. */
     @Nullable
@@ -41,7 +42,12 @@ final class HandlerCall {
                 .takeWhile(name -> !name.startsWith("io.queuety.internal."))
                 .toList();
         // The innermost proxy is the handler's own if nothing but reflection is between it and Queuety.
-        List<String> fromProxy = classes.stream().dropWhile(name -> !PROXY.matcher(name).matches()).toList();
-        return !fromProxy.isEmpty() && fromProxy.stream().skip(1).allMatch(name -> REFLECTION.matcher(name).matches());
+        List<String> fromProxy = classes.stream()
+                .dropWhile(name -> !PROXY.matcher(name).matches())
+                .toList();
+        return !fromProxy.isEmpty()
+                && fromProxy.stream()
+                        .skip(1)
+                        .allMatch(name -> REFLECTION.matcher(name).matches());
     }
 }

@@ -36,7 +36,7 @@ public final class HandlerCaller {
     private final Lease lease;
     private final Completion completion;
     private final Supplier<TransactionOperations> transactions;
- private final ThreadState threadState;
+    private final ThreadState threadState;
     private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
 
     public HandlerCaller(
@@ -45,13 +45,15 @@ public final class HandlerCaller {
             LimitRegistry registry,
             Lease lease,
             Completion completion,
-            Supplier<TransactionOperations> transactions, ThreadState threadState) {
+            Supplier<TransactionOperations> transactions,
+            ThreadState threadState) {
         this.store = store;
         this.payloads = payloads;
         this.registry = registry;
         this.lease = lease;
         this.completion = completion;
-        this.transactions = transactions; this.threadState = threadState;
+        this.transactions = transactions;
+        this.threadState = threadState;
     }
 
     /** Finds the transaction manager now, so that a fault in it fails start-up instead of the first job. */
@@ -71,7 +73,9 @@ public final class HandlerCaller {
         Runnable restoreThread = threadState.save();
         try {
             if (job.settings().transactional()) {
-                transactions.get().executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
+                transactions
+                        .get()
+                        .executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
             } else {
                 invoke(job, payload, call);
             }

@@ -79,7 +79,8 @@ public final class JobRunner {
         if (call.neverEntered()) {
             return new Result(afterNoRun(job, call.thrown, observed), false);
         }
-        return new Result(job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed),
+        return new Result(
+                job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed),
                 call.committed);
     }
 
