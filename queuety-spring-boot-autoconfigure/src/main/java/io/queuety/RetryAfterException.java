@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * and its run counts as a failed one in limits. For that long, every process pauses the job's key if it has one, else
  * its handler and those that share a limit with it.
  *
- * <p>A wait that is unreadable, negative or over 48 hours is logged, and 30 seconds are used instead. After the
+ * <p>A wait that is unreadable, negative or over 48 hours is logged, and 30 seconds are used instead. A wait of
+ * zero, or a date that has passed, becomes a second, which doubles with each deferral of the job up to a minute. After the
  * handler's {@code max-deferrals}, this is an ordinary failure.
  */
 public class RetryAfterException extends RuntimeException {
