@@ -132,6 +132,22 @@ class CallersTransactionTests {
     }
 
     @Test
+    void aDispatchThatJoinsTheCompletedTransactionIsStoredToo() {
+        host.transaction().executeWithoutResult(transaction -> {
+            takeSnapshot();
+            // An after-commit event listener runs in this callback.
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCompletion(int status) {
+                    host.transaction().execute(joined -> host.queuety().dispatch(WAITING));
+                }
+            });
+        });
+
+        assertThat(waiting()).isOne();
+    }
+
+    @Test
     void aNewTransactionInAfterCommitStillDecides() {
         TransactionTemplate fresh = template(TransactionDefinition.ISOLATION_DEFAULT);
         fresh.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);

@@ -15,6 +15,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Claims jobs for one worker, a round at a time. One thread runs the rounds; any may tell it of changes. */
 public final class JobClaimer {
 
+    private static final int MOST_FREED_KEYS = 10_000;
+
     private final LanePoller poller;
     private final LaneClassifier classifier;
     private final LimitedClaim limitedClaim;
@@ -46,7 +48,8 @@ public final class JobClaimer {
 
     /** Notes that the limits of a handler and key may have room earlier than was foreseen. */
     public void onRoomFreed(String handler, String key) {
-        freed.add(new Demand(handler, key, null));
+        // While no thread is free, no round takes these out. A key that is left out is tried on the next pass.
+        freed.add(new Demand(handler, freed.size() < MOST_FREED_KEYS ? key : "", null));
     }
 
     public Round claim(Capacity capacity, long lease) {

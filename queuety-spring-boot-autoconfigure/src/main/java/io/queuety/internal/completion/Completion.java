@@ -53,10 +53,10 @@ public final class Completion {
      */
     public Map<Ending, DataAccessException> end(List<Ending> endings) {
         Map<Ending, DataAccessException> refused = new HashMap<>();
-        if (refusalOf(endings) != null) {
+        if (tryStore(endings) != null) {
             List<Ending> withoutText =
                     endings.stream().filter(ending -> ending.error() == null).toList();
-            boolean onlyText = refusalOf(withoutText) == null;
+            boolean onlyText = tryStore(withoutText) == null;
             endings.stream()
                     .filter(ending -> !onlyText || ending.error() != null)
                     .forEach(ending -> endAlone(ending, refused));
@@ -140,17 +140,17 @@ public final class Completion {
     }
 
     private void endAlone(Ending ending, Map<Ending, DataAccessException> refused) {
-        DataAccessException refusal = refusalOf(List.of(ending));
+        DataAccessException refusal = tryStore(List.of(ending));
         if (refusal != null && ending.error() != null) {
-            refusal = refusalOf(List.of(ending.withError(REFUSED_ERROR)));
+            refusal = tryStore(List.of(ending.withError(REFUSED_ERROR)));
         }
         if (refusal != null) {
             refused.put(ending, refusal);
         }
     }
 
-    /** Stores and announces all of these endings, or returns why the database refuses them. */
-    private @Nullable DataAccessException refusalOf(List<Ending> endings) {
+    /** Stores and announces all of these endings and returns null, or returns why the database refuses them. */
+    private @Nullable DataAccessException tryStore(List<Ending> endings) {
         try {
             write(store, endings);
         } catch (DataAccessException e) {

@@ -4,12 +4,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The Spring transaction that the calling thread may have on Queuety's {@code DataSource}. */
 final class CallersTransaction {
+
+    private static final Logger log = LoggerFactory.getLogger(CallersTransaction.class);
 
     private static final String SPRING_TRANSACTIONS = "org.springframework.transaction.";
 
@@ -71,8 +76,8 @@ final class CallersTransaction {
     }
 
     /**
-     * A {@code @Transactional} method that an {@code afterCommit} callback calls joins a transaction that has already
-     * committed, and the stack does not show that. This hears only of its completion then, and commits again.
+     * A {@code @Transactional} method joins a transaction that is already over, if an after-commit callback or listener
+     * calls it. Only the callbacks that follow show that, and this then commits once more.
      */
     private static final class AfterCommit implements TransactionSynchronization {
 
@@ -93,9 +98,29 @@ final class CallersTransaction {
 
         @Override
         public void afterCompletion(int status) {
-            if (status != STATUS_COMMITTED || heardOfCommit) {
-                return;
+            boolean joinedInCallback = status == STATUS_COMMITTED && !heardOfCommit;
+            boolean joinedInListener = status == STATUS_UNKNOWN && heardOfCommit;
+            if (joinedInListener && hasSeveralConnections()) {
+                log.warn(
+                        "A job was dispatched in a transaction that an event listener has joined. If that transaction was already over,"
+                                + " the job may be lost. Use Propagation.REQUIRES_NEW there, or dispatch from the listener itself.");
+            } else if (joinedInCallback || joinedInListener) {
+                commit();
+                if (joinedInCallback) {
+                    action.run();
+                }
             }
+        }
+
+        /** The listener may then be that of another database's transaction, within one of ours that is still open. */
+        private static boolean hasSeveralConnections() {
+            return TransactionSynchronizationManager.getResourceMap().values().stream()
+                            .filter(ConnectionHolder.class::isInstance)
+                            .count()
+                    > 1;
+        }
+
+        private void commit() {
             try {
                 if (!connection.getAutoCommit()) {
                     connection.commit();
@@ -103,7 +128,6 @@ final class CallersTransaction {
             } catch (SQLException e) {
                 throw Database.translate(e);
             }
-            action.run();
         }
     }
 }

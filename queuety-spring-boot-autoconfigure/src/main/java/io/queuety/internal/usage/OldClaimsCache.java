@@ -48,12 +48,15 @@ final class OldClaimsCache {
                         .add(claims.id().job());
             }
         }
+        // Another thread's tally may be ahead of this transaction's clock, which dates the claims that it is about to
+        // make.
+        long until = Math.min(search.listedUntil(), limits.stamp().now() - 2 * Stamp.UNSEEN_STEP);
         for (String handler : search.handlers()) {
             long margin = limits.stored().limitsOf(handler).limited() ? 0 : LATEST_UNLOCKED_COMMIT;
             byHandler.put(
                     handler,
                     new OldClaims(
-                            search.listedUntil() - margin,
+                            until - margin,
                             listed.getOrDefault(handler, List.of()),
                             recall(handler, limits.stamp()).since()));
         }

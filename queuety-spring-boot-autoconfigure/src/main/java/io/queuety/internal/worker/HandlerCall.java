@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.transaction.CannotCreateTransactionException;
 
 /** What came of calling a handler. The one thread that runs the job fills it in. */
@@ -41,13 +42,14 @@ final class HandlerCall {
                 .map(StackTraceElement::getClassName)
                 .takeWhile(name -> !name.startsWith("io.queuety.internal."))
                 .toList();
-        // The innermost proxy is the handler's own if nothing but reflection is between it and Queuety.
-        List<String> fromProxy = classes.stream()
-                .dropWhile(name -> !PROXY.matcher(name).matches())
-                .toList();
-        return !fromProxy.isEmpty()
-                && fromProxy.stream()
-                        .skip(1)
+        int proxy = (int) classes.stream()
+                .takeWhile(name -> !PROXY.matcher(name).matches())
+                .count();
+        // The innermost proxy has not called its target, and nothing but reflection is between it and Queuety.
+        return proxy < classes.size()
+                && !classes.subList(0, proxy).contains(AopUtils.class.getName())
+                && classes.stream()
+                        .skip(proxy + 1L)
                         .allMatch(name -> REFLECTION.matcher(name).matches());
     }
 }
