@@ -42,7 +42,7 @@ class ConnectionFaultTests {
                 network.cut();
                 rig.awaitWorking("victim");
                 // This URL sets no time-out, without which a connection that is dropped as it opens blocks the pool.
-                Rig.await("a full pool").until(() -> pool.getTotalConnections() == 3 && network.connections() == 3);
+                Rig.await("a full pool").until(() -> pool.getTotalConnections() == 3 && network.connections() > 3);
                 network.drop();
                 rig.gate("victim").open();
                 rig.awaitWorking("victim");

@@ -34,11 +34,11 @@ class SmallPoolTests {
                     "spring.datasource.hikari.connection-timeout=120000");
             // It would rescue the jobs, if the lease lapsed.
             rig.local(Workload.class, "watching", rig.database);
-            rig.awaitFacts("start", 4);
+            rig.awaitFacts("start", 5);
 
             Rig.await("the pool to stay empty for two leases")
                     .during(Rig.LEASE.multipliedBy(2))
-                    .until(() -> rig.journal.facts("start").size() == 4);
+                    .until(() -> rig.journal.facts("start").size() == 5);
             rig.gate("starved").open();
 
             assertThat(Audit.of(rig, List.of())).satisfies(Audit::assertClean).returns(25, Audit::effects);

@@ -40,8 +40,11 @@ public final class Migrator {
 
     public void migrate() {
         FluentConfiguration configuration = Flyway.configure(Migrator.class.getClassLoader())
-                .dataSource(
-                        database.dialect().innoDb() ? new WholeResults(database.dataSource()) : database.dataSource())
+                .dataSource(switch (database.dialect()) {
+ case POSTGRESQL -> new LocalSearchPath(database.dataSource());
+ case MYSQL, MARIADB -> new WholeResults(database.dataSource());
+ case H2 -> database.dataSource();
+ })
                 .locations("classpath:" + location())
                 .failOnMissingLocations(true)
                 .table("queuety_schema_history")
@@ -50,9 +53,7 @@ public final class Migrator {
                 .baselineVersion("0");
         if (database.schema() != null) {
             configuration.schemas(database.schema());
-            if (database.dialect() == Dialect.POSTGRESQL) {
-                configuration.dataSource(new LocalSearchPath(database.dataSource()));
-            }
+            
         }
         for (int tried = 1; ; tried++) {
             try {
