@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -134,6 +135,32 @@ public final class JobRequest {
         return fields.cost;
     }
 
+    /**
+     * Sets the estimate that the job takes from limits with this unit, such as {@code input} or {@code output}. A job may
+     * name up to 8 units, and must then name that of each of its limits. One that names none takes {@link #cost()} in each.
+     */
+    public JobRequest cost(String unit, long cost) {
+        return with(copy -> copy.costs = Draft.withCost(copy.costs, unit, cost));
+    }
+
+    /** Returns the estimate in each unit. */
+    public Map<String, Long> costs() {
+        return fields.costs;
+    }
+
+    /**
+     * Makes the job take from these named limits too, all or none, up to 8. Of its handler's jobs, only those that name a
+     * limit count in it and are held by it.
+     */
+    public JobRequest limits(String... names) {
+        return with(copy -> copy.limits = List.of(names));
+    }
+
+    /** Returns the limits that the job names. */
+    public List<String> limits() {
+        return fields.limits;
+    }
+
     /** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
     public JobRequest tag(String tag) {
         return with(copy -> copy.tag = requireNonNull(tag, "tag"));
@@ -212,6 +239,8 @@ public final class JobRequest {
         String key;
 
         long cost = 1;
+        Map<String, Long> costs = Map.of();
+        List<String> limits = List.of();
 
         @Nullable
         String tag;
@@ -238,6 +267,8 @@ public final class JobRequest {
                     rateLimit,
                     key,
                     cost,
+                    costs,
+                    limits,
                     tag,
                     uniqueId,
                     uniqueness);

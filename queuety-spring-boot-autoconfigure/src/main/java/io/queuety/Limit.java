@@ -3,57 +3,29 @@ package io.queuety;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rate limit: no span shorter than {@link #window()} holds more than {@link #max()} runs, over all processes.
- * It is immutable; each method that takes a value returns a copy.
+ * A rate limit: no span shorter than {@link #window()} holds more than {@link #max()} runs, over all processes. For one
+ * that {@link #resetting resets}, no period between two resets does. It is immutable; each method that takes a value
+ * returns a copy.
  */
 public final class Limit {
 
     private static final Duration SHORTEST_WINDOW = Duration.ofMillis(1);
     private static final Duration LONGEST_WINDOW = Duration.ofDays(366);
 
-    private final long max;
-    private final Duration window;
-    private final boolean countFailures;
-    private final CountFrom countFrom;
-    private final boolean paced;
-    private final boolean perKey;
-    private final boolean weighted;
-    private final long reserve;
+    private final Fields fields;
 
-    private Limit(
-            long max,
-            Duration window,
-            boolean countFailures,
-            CountFrom countFrom,
-            boolean paced,
-            boolean perKey,
-            boolean weighted,
-            long reserve) {
-        if (max <= 0) {
-            throw new IllegalArgumentException(
-                    "A limit's max is " + max + ". Set it to 1 or more; to stop jobs, pause them.");
-        }
-        if (window.compareTo(SHORTEST_WINDOW) < 0 || window.compareTo(LONGEST_WINDOW) > 0) {
-            throw new IllegalArgumentException(
-                    "A limit's window is " + window + ". Set it to between 1 ms and 366 days.");
-        }
-        if (reserve < 0 || reserve >= max) {
-            throw new IllegalArgumentException(
-                    "A limit's reserve is " + reserve + ". Set it to 0 or more, and below its max of " + max + ".");
-        }
-        this.max = max;
-        this.window = window;
-        this.countFailures = countFailures;
-        this.countFrom = requireNonNull(countFrom, "countFrom");
-        this.paced = paced;
-        this.perKey = perKey;
-        this.weighted = weighted;
-        this.reserve = reserve;
+    private Limit(Fields fields) {
+        this.fields = fields;
     }
 
     /**
@@ -62,72 +34,146 @@ public final class Limit {
      * @throws IllegalArgumentException if {@code max} is below 1, or {@code window} is not between 1 ms and 366 days
      */
     public static Limit of(long max, Duration window) {
-        return new Limit(max, requireNonNull(window, "window"), false, CountFrom.FINISH, false, false, false, 0);
+        Limit limit = new Limit(new Fields(requireNonNull(window, "window"))).max(max);
+        if (window.compareTo(SHORTEST_WINDOW) < 0 || window.compareTo(LONGEST_WINDOW) > 0) {
+            throw new IllegalArgumentException(
+                    "A limit's window is " + window + ". Set it to between 1 ms and 366 days.");
+        }
+        return limit;
+    }
+
+    /**
+     * Returns a limit of {@code max} runs from one reset to the next, such as a daily quota. A run that spans a reset
+     * counts on both sides.
+     *
+     * @param resets a Spring cron expression
+     * @throws IllegalArgumentException if {@code max} is below 1, or {@code resets} does not come in every year
+     */
+    public static Limit resetting(long max, String resets, ZoneId zone) {
+        ResetSchedule schedule = ResetSchedule.of(requireNonNull(resets, "resets"), requireNonNull(zone, "zone"));
+        return of(max, LONGEST_WINDOW).with(copy -> copy.schedule = schedule).at(Instant.now());
     }
 
     /** Returns the most runs, or the most cost if weighted, in any one window. */
     public long max() {
-        return max;
+        return fields.max;
     }
 
-    /** Returns the window's length. */
+    /**
+     * Sets the most runs, or the most cost if weighted, in any one window.
+     *
+     * @throws IllegalArgumentException if it is below 1, or not above the reserve
+     */
+    public Limit max(long max) {
+        return with(copy -> copy.max = max);
+    }
+
+    /** Returns the window's length. For a limit that resets, it is the length of the current period. */
     public Duration window() {
-        return window;
+        return fields.window;
+    }
+
+    /** Returns the cron expression of a limit that resets. */
+    public Optional<String> resets() {
+        return Optional.ofNullable(fields.schedule).map(ResetSchedule::cron);
+    }
+
+    /** Returns the time zone of a limit that resets. */
+    public Optional<ZoneId> zone() {
+        return Optional.ofNullable(fields.schedule).map(ResetSchedule::zone);
+    }
+
+    /** Returns when the current period of a limit that resets ends. */
+    public Optional<Instant> nextReset() {
+        return Optional.ofNullable(fields.nextReset);
+    }
+
+    /** Returns this limit with the period that has this instant as its current one. That does not change equality. */
+    public Limit at(Instant instant) {
+        ResetSchedule schedule = fields.schedule;
+        Instant known = fields.nextReset;
+        if (schedule == null
+                || (known != null && instant.isBefore(known) && !instant.isBefore(known.minus(window())))) {
+            return this;
+        }
+        Instant last = instant.equals(known) ? instant : schedule.upTo(instant);
+        Instant next = schedule.after(instant);
+        return with(copy -> {
+            copy.window = Duration.between(last, next);
+            copy.nextReset = next;
+        });
     }
 
     /** Returns whether a failed run keeps its place. */
     public boolean countFailures() {
-        return countFailures;
+        return fields.countFailures;
     }
 
     /** Sets whether a failed run keeps its place. By default it gives it back. */
     public Limit countFailures(boolean countFailures) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.countFailures = countFailures);
     }
 
     /** Returns the instant from which a run holds its place for one more window. */
     public CountFrom countFrom() {
-        return countFrom;
+        return fields.countFrom;
     }
 
-    /** Sets the instant from which a run holds its place for one more window. By default it is the run's end. */
+    /**
+     * Sets the instant from which a run holds its place for one more window. By default it is the run's end. It makes
+     * no difference to a limit that resets.
+     */
     public Limit countFrom(CountFrom countFrom) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.countFrom = requireNonNull(countFrom, "countFrom"));
     }
 
     /** Returns whether starts are spread evenly over the window. */
     public boolean paced() {
-        return paced;
+        return fields.paced;
     }
 
-    /** Sets whether starts are spread evenly over the window. */
+    /**
+     * Sets whether starts are spread evenly over the window.
+     *
+     * @throws IllegalArgumentException if a limit that resets would be paced
+     */
     public Limit paced(boolean paced) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.paced = paced);
     }
 
     /** Returns whether each key has a window of its own. */
     public boolean perKey() {
-        return perKey;
+        return fields.perKey;
     }
 
     /** Sets whether each key has a window of its own. Jobs without a key share one. */
     public Limit perKey(boolean perKey) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.perKey = perKey);
     }
 
-    /** Returns whether a job takes its cost instead of one place. */
+    /** Returns whether a job takes its cost instead of one place. A limit with a unit always is. */
     public boolean weighted() {
-        return weighted;
+        return fields.weighted || fields.unit != null;
     }
 
     /** Sets whether a job takes its cost instead of one place. */
     public Limit weighted(boolean weighted) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.weighted = weighted);
+    }
+
+    /** Returns the unit, in lower case, whose cost a job takes. */
+    public Optional<String> unit() {
+        return Optional.ofNullable(fields.unit);
+    }
+
+    /** Makes a job take its {@link JobRequest#cost(String, long) cost in this unit}. Letter case does not matter. */
+    public Limit unit(String unit) {
+        return with(copy -> copy.unit = requireNonNull(unit, "unit").toLowerCase(Locale.ROOT));
     }
 
     /** Returns how much of the max is only for high and urgent jobs and for permits. */
     public long reserve() {
-        return reserve;
+        return fields.reserve;
     }
 
     /**
@@ -136,33 +182,93 @@ public final class Limit {
      * @throws IllegalArgumentException if it is negative, or not below the max
      */
     public Limit reserve(long reserve) {
-        return new Limit(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return with(copy -> copy.reserve = reserve);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Limit that
-                && max == that.max
-                && window.equals(that.window)
-                && countFailures == that.countFailures
-                && countFrom == that.countFrom
-                && paced == that.paced
-                && perKey == that.perKey
-                && weighted == that.weighted
-                && reserve == that.reserve;
+        return other instanceof Limit that && values().equals(that.values());
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return values().hashCode();
     }
 
     @Override
     public String toString() {
-        return max + " per " + window.toString().substring("PT".length()).toLowerCase(Locale.ROOT)
-                + (weighted ? ", weighted" : "") + (perKey ? ", per key" : "") + (paced ? ", paced" : "")
-                + (countFailures ? ", counting failures" : "")
-                + (countFrom == CountFrom.START ? ", counted from the start" : "")
-                + (reserve > 0 ? ", reserve " + reserve : "");
+        ResetSchedule schedule = fields.schedule;
+        return max()
+                + (schedule == null
+                        ? " per " + window().toString().substring("PT".length()).toLowerCase(Locale.ROOT)
+                        : " until each '" + schedule.cron() + "' in " + schedule.zone())
+                + unit().map(unit -> ", in " + unit).orElse(weighted() ? ", weighted" : "")
+                + (perKey() ? ", per key" : "")
+                + (paced() ? ", paced" : "")
+                + (countFailures() ? ", counting failures" : "")
+                + (countFrom() == CountFrom.START ? ", counted from the start" : "")
+                + (reserve() > 0 ? ", reserve " + reserve() : "");
+    }
+
+    private List<?> values() {
+        return Arrays.asList(
+                max(),
+                fields.schedule == null ? window() : List.of(resets(), zone()),
+                countFailures(),
+                countFrom(),
+                paced(),
+                perKey(),
+                weighted(),
+                fields.unit,
+                reserve());
+    }
+
+    private Limit with(Consumer<Fields> change) {
+        Fields copy = fields.copy();
+        change.accept(copy);
+        copy.check();
+        return new Limit(copy);
+    }
+
+    private static final class Fields extends Draft<Fields> {
+
+        long max;
+        Duration window;
+
+        @Nullable
+        ResetSchedule schedule;
+
+        @Nullable
+        Instant nextReset;
+
+        boolean countFailures;
+        CountFrom countFrom = CountFrom.FINISH;
+        boolean paced;
+        boolean perKey;
+        boolean weighted;
+
+        @Nullable
+        String unit;
+
+        long reserve;
+
+        Fields(Duration window) {
+            this.window = window;
+        }
+
+        void check() {
+            if (max <= 0) {
+                throw new IllegalArgumentException(
+                        "A limit's max is " + max + ". Set it to 1 or more; to stop jobs, pause them.");
+            }
+            if (reserve < 0 || reserve >= max) {
+                throw new IllegalArgumentException(
+                        "A limit's reserve is " + reserve + ". Set it to 0 or more, and below its max of " + max + ".");
+            }
+            if (paced && schedule != null) {
+                throw new IllegalArgumentException(
+                        "A limit has resets and is paced. Remove one; to spread its jobs, add a second, paced limit.");
+            }
+        }
     }
 }

@@ -1,10 +1,13 @@
 package io.queuety;
 
 import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The answer of {@link QueuetyRateLimiter#tryAcquire(String)}. A granted permit counts as a running job until it is
- * closed, and as a completed one afterwards. One that is left open is closed after five minutes.
+ * The answer of {@link QueuetyRateLimiter#tryAcquire(String)} or {@link QueuetyRateLimiter#acquire}. A granted permit
+ * counts as a running job until it is closed, and as a completed one afterwards. One that is left open is closed after
+ * five minutes.
  */
 public interface Permit extends AutoCloseable {
 
@@ -20,6 +23,31 @@ public interface Permit extends AutoCloseable {
      * @throws IllegalArgumentException if the cost is negative
      */
     void reportCost(long cost);
+
+    /**
+     * Replaces the estimate in one unit with the real cost, in every limit with that unit.
+     *
+     * @throws IllegalArgumentException if the cost is negative, or the unit is the ninth
+     */
+    default void reportCost(String unit, long cost) {}
+
+    /**
+     * Passes on the headers of a provider's answer, for each of the permit's limits that has {@code headers.remaining} and
+     * {@code headers.reset}; see {@link #reportRemaining}. A header that is missing or unreadable changes nothing.
+     *
+     * @param headers returns a header's value, or {@code null}, for its name
+     */
+    default void reportHeaders(Function<String, @Nullable String> headers) {}
+
+    /**
+     * Says how much of a limit's quota the provider has left. Until the reset, or for 48 hours at most, all processes
+     * together start no more than that, less what its answer may not have counted. It holds for the permit's key where the
+     * limit is per key, and never loosens the limit itself. A negative value changes nothing.
+     */
+    default void reportRemaining(String limit, long remaining, Duration resetIn) {}
+
+    /** Makes the call count as a failed run once the permit is closed: towards breakers, and in limits that count failures. */
+    default void reportFailure() {}
 
     /** Ends the call. It never throws, and does nothing the second time or if the permit was refused. */
     @Override

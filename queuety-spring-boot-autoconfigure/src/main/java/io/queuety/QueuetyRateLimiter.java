@@ -10,11 +10,29 @@ import java.time.Duration;
  */
 public interface QueuetyRateLimiter {
 
-    /** Sets a limit's max and window until {@link #unregister(String)}. Its other settings and its history stay. */
+    /**
+     * Sets a limit's max and window until {@link #unregister(String)}. Its other settings and its history stay.
+     *
+     * @throws IllegalArgumentException if the limit resets, and so has no window; use {@link #registerMax(String, long)}
+     */
     void register(String name, long max, Duration window);
 
     /** Gives one key a max and window of its own. Under a limit that is not per key, both hold. */
     void register(String name, String key, long max, Duration window);
+
+    /**
+     * Sets a limit's max until {@link #unregister(String)}, and keeps its present window or its resets.
+     *
+     * @throws IllegalArgumentException if the name has no rate limit
+     */
+    default void registerMax(String name, long max) {
+        throw new UnsupportedOperationException("registerMax");
+    }
+
+    /** Gives one key a max of its own, as {@link #registerMax(String, long)} does for the whole limit. */
+    default void registerMax(String name, String key, long max) {
+        throw new UnsupportedOperationException("registerMax");
+    }
 
     /** Returns a limit to what is declared. */
     void unregister(String name);
@@ -52,10 +70,20 @@ public interface QueuetyRateLimiter {
     /** Stops jobs and permits under this name that have this key, until {@link #resume(String, String)}. */
     void pause(String name, String key);
 
-    /** Ends this name's pause, a provider's too. The pauses of single keys stay. */
+    /** Pauses a name for this long, and at most 48 hours, as a provider's 429 does. It shortens no pause. */
+    default void pauseFor(String name, Duration length) {
+        throw new UnsupportedOperationException("pauseFor");
+    }
+
+    /** Pauses one key of a name, as {@link #pauseFor(String, Duration)} does. */
+    default void pauseFor(String name, String key, Duration length) {
+        throw new UnsupportedOperationException("pauseFor");
+    }
+
+    /** Ends this name's pause, a provider's or a breaker's too, and forgets what its provider has reported. Single keys stay as they are. */
     void resume(String name);
 
-    /** Ends one key's pause, a provider's too. */
+    /** Does for one key what {@link #resume(String)} does. */
     void resume(String name, String key);
 
     /**
@@ -76,4 +104,16 @@ public interface QueuetyRateLimiter {
      * @throws IllegalArgumentException if the cost is negative, or above a weighted limit's declared max
      */
     Permit tryAcquire(String name, String key, long cost);
+
+    /**
+     * Waits for a place in all of a request's limits, and returns a granted permit. Callers in one process are served in
+     * order of arrival, and ahead of waiting jobs. A caller holds no connection while it waits.
+     *
+     * @throws PermitRefusedException if there is no room within the request's {@code maxWait}, at once where that is
+     *     known; or if the thread is interrupted, whose flag then stays set
+     * @throws IllegalArgumentException if a cost is negative, above a limit's declared max, or lacks a limit's unit
+     */
+    default Permit acquire(PermitRequest request) {
+        throw new UnsupportedOperationException("acquire");
+    }
 }

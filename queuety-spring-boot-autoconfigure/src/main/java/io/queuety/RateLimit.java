@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** A {@link Limit} as an attribute of {@link QueuetyHandler}. It needs both {@link #max()} and {@link #window()}. */
+/** A {@link Limit} as an attribute of {@link QueuetyHandler}. It needs {@link #max()}, and {@link #window()} or {@link #resets()}. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({})
@@ -16,6 +16,15 @@ public @interface RateLimit {
 
     /** The window's length: {@code 60}, {@code 60s}, {@code PT1M} or {@code ${...}}. */
     String window() default "";
+
+    /** Instead of a window: a Spring cron expression that says when the count begins again. */
+    String resets() default "";
+
+    /** The time zone of {@link #resets()}, which is UTC otherwise. */
+    String zone() default "";
+
+    /** The unit whose cost a job takes instead of one place. */
+    String unit() default "";
 
     /** Whether a failed run keeps its place. */
     boolean countFailures() default false;

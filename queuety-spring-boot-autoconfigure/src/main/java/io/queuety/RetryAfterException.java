@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,7 @@ public class RetryAfterException extends RuntimeException {
     private final @Nullable String header;
     private Scope scope = Scope.DEFAULT;
     private @Nullable String limit;
+    private boolean fromHeaders;
 
     /** Pauses for this long. */
     public RetryAfterException(Duration delay) {
@@ -43,11 +45,32 @@ public class RetryAfterException extends RuntimeException {
         this.header = null;
     }
 
-    /** Pauses as a {@code Retry-After} header says: seconds or an HTTP date, or {@code null} if it was missing. */
+    /** Pauses as a header says: seconds, a length such as {@code 6m0s}, or a date; or {@code null} if it was missing. */
     public RetryAfterException(@Nullable String header) {
         super("Retry after the time in a Retry-After header");
         this.delay = null;
         this.header = header;
+    }
+
+    RetryAfterException(String message, Duration delay, Scope scope) {
+        super(message);
+        this.delay = delay;
+        this.header = null;
+        this.scope = scope;
+    }
+
+    /**
+     * Returns the exception for a provider's refusal. It pauses each of the job's limits: for the job's key where the limit
+     * is per key, else for everyone. A job without limits pauses its handler. The wait is that of {@code retry-after-ms},
+     * of {@code Retry-After}, or of the reset of a quota that the usual rate-limit headers show to be used up.
+     *
+     * @param headers returns a header's value, or {@code null}, for its name
+     */
+    public static RetryAfterException fromHeaders(Function<String, @Nullable String> headers) {
+        RetryAfterException refusal =
+                new RetryAfterException(WaitHeaders.waitIn(headers).orElse(null));
+        refusal.fromHeaders = true;
+        return refusal;
     }
 
     /** Delays only this job, and returns this exception. */
@@ -78,6 +101,11 @@ public class RetryAfterException extends RuntimeException {
     /** Returns what is paused. */
     public Scope scope() {
         return scope;
+    }
+
+    /** Returns whether it pauses as {@link #fromHeaders} says, instead of as {@link Scope#DEFAULT} does. */
+    public boolean pausesEachLimit() {
+        return fromHeaders && scope == Scope.DEFAULT;
     }
 
     /** Returns the name given to {@link #forLimit(String)}. */

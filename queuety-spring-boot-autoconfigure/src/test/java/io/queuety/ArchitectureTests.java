@@ -14,6 +14,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.store.Counts;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Endings;
@@ -51,6 +52,7 @@ class ArchitectureTests {
 
     private static final String API = "io.queuety";
     private static final String TESTER = "io.queuety.test";
+    private static final String HTTP = "io.queuety.http";
     private static final String WIRING = "io.queuety.autoconfigure..";
     private static final String ACTUATE = "io.queuety.actuate..";
     private static final String INTERNAL = "io.queuety.internal..";
@@ -66,7 +68,7 @@ class ArchitectureTests {
     void everyClassIsInAPackageThatTheseRulesKnow() {
         classes()
                 .should()
-                .resideInAnyPackage(API, TESTER, WIRING, ACTUATE)
+                .resideInAnyPackage(API, TESTER, HTTP, WIRING, ACTUATE)
                 .orShould()
                 .resideInAnyPackage(internal(LAYERS))
                 .check(MAIN);
@@ -83,7 +85,7 @@ class ArchitectureTests {
                 .resideInAnyPackage(internal(LAYERS.subList(0, LAYERS.indexOf(layer))))
                 .orShould()
                 .dependOnClassesThat()
-                .resideInAnyPackage(WIRING, ACTUATE, TESTER)
+                .resideInAnyPackage(WIRING, ACTUATE, TESTER, HTTP)
                 .check(MAIN);
     }
 
@@ -182,6 +184,9 @@ class ArchitectureTests {
         noClasses()
                 .that()
                 .resideInAPackage(INTERNAL)
+                // An HTTP interceptor finds its run this way. No connection or transaction is in it.
+                .and()
+                .doNotBelongToAnyOf(RunCalls.class)
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(ThreadLocal.class)

@@ -111,8 +111,10 @@ class SchemaTests {
     }
 
     private static void runScript(TestDatabase kind, ScratchDatabase database) {
-        String script = "io/queuety/schema/" + kind.name().toLowerCase(Locale.ROOT) + "/V1__queuety.sql";
-        new ResourceDatabasePopulator(new ClassPathResource(script))
+        String folder = "io/queuety/schema/" + kind.name().toLowerCase(Locale.ROOT);
+        new ResourceDatabasePopulator(
+                        new ClassPathResource(folder + "/V1__queuety.sql"),
+                        new ClassPathResource(folder + "/V2__running_jobs_and_providers_limits.sql"))
                 .execute(database.jdbc().getDataSource());
     }
 

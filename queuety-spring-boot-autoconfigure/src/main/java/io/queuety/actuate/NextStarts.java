@@ -40,7 +40,7 @@ final class NextStarts {
                 inspector
                         .prospect(
                                 view,
-                                new Demand(handler, "", null),
+                                new Demand(handler, "", null, head.lane().limits()),
                                 head.first().cost(),
                                 head.lane().privileged())
                         .obstacle()

@@ -105,7 +105,7 @@ final class Snapshots {
                                 stored.declaration(status.name())
                                         .filter(Declaration::perKey)
                                         .isPresent(),
-                                stored.members(status.name()).stream()
+                                stored.takers(status.name()).stream()
                                         .filter(handlers::contains)
                                         .toList(),
                                 nextStarts.getOrDefault(status.name(), status.timeUntilAvailable()))));

@@ -1,12 +1,17 @@
 package io.queuety.autoconfigure;
 
 import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Breakers;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.ProviderPauses;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limiter.OpenPermits;
 import io.queuety.internal.limiter.PermitClaimer;
 import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.limiter.ProviderReports;
+import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.registry.LimitDeclarer;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
@@ -69,9 +74,41 @@ class LimitsConfiguration {
     }
 
     @Bean
-    Permits queuetyPermits(
-            PermitClaimer claimer, Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
-        return new Permits(claimer, registry, new Completion(store.aside(), registry, held, wakeups));
+    ProviderPauses queuetyProviderPauses(Store store, LimitRegistry registry, Lease lease, Wakeups wakeups) {
+        return new ProviderPauses(store.aside(), registry, lease, wakeups);
+    }
+
+    @Bean
+    ProviderReports queuetyProviderReports(Store store, LimitRegistry registry, Wakeups wakeups) {
+        return new ProviderReports(store.aside(), registry, wakeups);
+    }
+
+    @Bean
+    Breakers queuetyBreakers(Store store, LimitRegistry registry, Wakeups wakeups) {
+        return new Breakers(store.aside(), registry, wakeups);
+    }
+
+    @Bean
+    UnknownNames queuetyUnknownNames(LimitRegistry registry) {
+        return new UnknownNames(registry);
+    }
+
+    @Bean
+    OpenPermits queuetyOpenPermits(
+            Store store,
+            LimitRegistry registry,
+            HeldClaims held,
+            Wakeups wakeups,
+            ProviderReports reports,
+            ProviderPauses pauses,
+            Breakers breakers) {
+        return new OpenPermits(
+                registry, new Completion(store.aside(), registry, held, wakeups), reports, pauses, breakers);
+    }
+
+    @Bean
+    Permits queuetyPermits(PermitClaimer claimer, LimitRegistry registry, OpenPermits open) {
+        return new Permits(claimer, registry, open);
     }
 
     @Bean

@@ -72,11 +72,11 @@ record PropertyGroup(List<Section.Entry> entries, PropertyResolver placeholders)
         String text = text(given.get(0));
         // The binder would take a variable that was left blank as unset, which means "no limit".
         Assert.hasText(text, "The value is empty.");
-        if (setting.matches(".*(window|backoff|timeout)")) {
+        if (setting.matches(".*(window|backoff|timeout|pause)")) {
             SettingText.warnOfMonths(given.get(0).describe(), text);
             return SettingText.duration("value", text);
         }
-        return setting.equals("zone") ? SettingText.zone(text) : text;
+        return setting.endsWith("zone") ? SettingText.zone(text) : text;
     }
 
     private String text(GivenProperty property) {

@@ -13,9 +13,11 @@ import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jobs.DefaultJobRepository;
 import io.queuety.internal.jobs.DefaultTemplate;
 import io.queuety.internal.jobs.Explainer;
+import io.queuety.internal.jobs.JobLimitsCheck;
 import io.queuety.internal.jobs.RequestChecker;
 import io.queuety.internal.limiter.DefaultRateLimiter;
 import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.LimitInspector;
@@ -54,7 +56,7 @@ public final class QueuetyAutoConfiguration {
         return new DefaultTemplate(
                 store.dispatches(),
                 handlers,
-                new RequestChecker(handlers, registry, payloads),
+                new RequestChecker(handlers, registry, new JobLimitsCheck(store.aside(), handlers, registry), payloads),
                 wakeups,
                 telemetry,
                 rateLimiter);
@@ -68,8 +70,9 @@ public final class QueuetyAutoConfiguration {
             LimitRegistry registry,
             LimitInspector inspector,
             Permits permits,
+            UnknownNames unknown,
             Wakeups wakeups) {
-        return new DefaultRateLimiter(store, handlers, registry, inspector, permits, wakeups);
+        return new DefaultRateLimiter(store, handlers, registry, inspector, permits, unknown, wakeups);
     }
 
     @Bean

@@ -16,7 +16,8 @@ enum Section {
             "queue max-attempts backoff timeout max-deferrals limits concurrency transactional cron zone"),
     LIMITS("limits", "", "concurrency");
 
-    private static final String RATE = "enabled max window count-failures count-from paced per-key weighted reserve";
+    private static final String RATE = "enabled max window count-failures count-from paced per-key weighted reserve"
+            + " unit resets zone headers.remaining headers.reset breaker.failures breaker.pause";
 
     // Else handlers.mail.rate-limit.concurrency would be a setting of a handler named mail.rate-limit.
     private static final Pattern MISPLACED = Pattern.compile("(?i).*\\.rate[-_]?limit");
@@ -58,7 +59,12 @@ enum Section {
             String tail = Spelling.plain(rest.substring(cut));
             for (String setting : settings()) {
                 if (tail.equals(Spelling.plain(setting))
-                        && !MISPLACED.matcher(name).matches()) {
+                        && !MISPLACED
+                                .matcher(
+                                        property.variable() && setting.equals("zone")
+                                                ? name.replaceFirst("(?i)_(RATE_?LIMIT)$", ".$1")
+                                                : name)
+                                .matches()) {
                     return Optional.of(new Entry(name.replaceFirst("^\\[(.*)]$", "$1"), setting, property));
                 }
             }

@@ -2,6 +2,7 @@ package io.queuety.autoconfigure;
 
 import io.queuety.internal.claim.JobClaimerFactory;
 import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Breakers;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.completion.ProviderPauses;
 import io.queuety.internal.completion.RetryPolicy;
@@ -12,6 +13,9 @@ import io.queuety.internal.jdbc.Database;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limiter.Permits;
+import io.queuety.internal.limiter.ProviderReports;
+import io.queuety.internal.limiter.RunCalls;
+import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.maintenance.ClusterMembership;
 import io.queuety.internal.maintenance.CronScheduler;
 import io.queuety.internal.maintenance.JobRescuer;
@@ -73,18 +77,26 @@ class WorkerConfiguration {
     }
 
     @Bean
+    RunCalls.Factory queuetyRunCalls(
+            Permits permits, ProviderReports reports, ProviderPauses pauses, UnknownNames unknown) {
+        return new RunCalls.Factory(permits, reports, pauses, unknown);
+    }
+
+    @Bean
     JobRunner queuetyJobRunner(
             Store store,
-            LimitRegistry registry,
             Lease lease,
             HeldClaims held,
-            Wakeups wakeups,
             HandlerCaller caller,
+            ProviderPauses pauses,
+            Breakers breakers,
+            RunCalls.Factory calls,
             Telemetry telemetry) {
         return new JobRunner(
                 new StartChecks(store, lease, new CrashIsolation(held)),
                 caller,
-                new RetryPolicy(new ProviderPauses(store, registry, lease, wakeups)),
+                new RetryPolicy(pauses, breakers),
+                calls,
                 telemetry);
     }
 

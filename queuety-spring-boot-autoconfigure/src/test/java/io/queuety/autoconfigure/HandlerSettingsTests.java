@@ -16,6 +16,7 @@ import io.queuety.RateLimit;
 import io.queuety.internal.handler.HandlerSettings;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.NamedLimit;
+import io.queuety.internal.limit.Feedback;
 import java.time.ZoneId;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,8 @@ class HandlerSettingsTests {
                         ofHours(1),
                         100,
                         null,
+                        false,
+                        Feedback.NONE,
                         List.of(),
                         0,
                         false,
@@ -88,6 +91,8 @@ class HandlerSettingsTests {
                         ofMinutes(5),
                         100,
                         ANNOTATED,
+                        false,
+                        Feedback.NONE,
                         List.of(),
                         2,
                         true,
@@ -124,6 +129,8 @@ class HandlerSettingsTests {
                         ofSeconds(30),
                         8,
                         Limit.of(7, ofHours(1)),
+                        false,
+                        Feedback.NONE,
                         List.of("tenant"),
                         6,
                         false,
@@ -162,6 +169,8 @@ class HandlerSettingsTests {
                         ofSeconds(2),
                         1,
                         Limit.of(4, ofSeconds(3)),
+                        false,
+                        Feedback.NONE,
                         List.of(),
                         0,
                         false,
@@ -198,9 +207,9 @@ class HandlerSettingsTests {
                 """).handlers();
         assertThat(handlers.limits())
                 .containsExactly(
-                        new NamedLimit("api", ANNOTATED, 3, true),
-                        new NamedLimit("hooks", null, 1, true),
-                        new NamedLimit("web", Limit.of(5, ofMinutes(1)), 0, false));
+                        new NamedLimit("api", ANNOTATED, 3, true, Feedback.NONE),
+                        new NamedLimit("hooks", null, 1, true, Feedback.NONE),
+                        new NamedLimit("web", Limit.of(5, ofMinutes(1)), 0, false, Feedback.NONE));
         assertThat(handlers.byName().get("bare").settings().limits()).containsExactly("api", "hooks", "full");
     }
 

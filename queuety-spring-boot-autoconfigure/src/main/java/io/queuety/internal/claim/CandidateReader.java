@@ -75,7 +75,8 @@ final class CandidateReader {
             CandidateQueue queue = new CandidateQueue(
                     lane,
                     part.key(),
-                    new Turns(limits.group(lane.handler()), turns.getOrDefault(lane.handler(), 0L), part.turn()),
+                    new Turns(
+                            limits.limitsOf(lane).groups().get(0), turns.getOrDefault(lane.handler(), 0L), part.turn()),
                     part.lane().use(),
                     free,
                     due.size() == depth || free.size() < due.size());

@@ -49,7 +49,7 @@ public final class JobClaimer {
     /** Notes that the limits of a handler and key may have room earlier than was foreseen. */
     public void onRoomFreed(String handler, String key) {
         // While no thread is free, no round takes these out. A key that is left out is tried on the next pass.
-        freed.add(new Demand(handler, freed.size() < MOST_FREED_KEYS ? key : "", null));
+        freed.add(Demand.of(handler, freed.size() < MOST_FREED_KEYS ? key : ""));
     }
 
     public Round claim(Capacity capacity, long lease) {

@@ -13,6 +13,7 @@ import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.usage.ClusterView;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -45,10 +46,10 @@ final class LaneClassifier {
         long nextChange = Micros.NEVER;
         for (LaneHead head : view.lanes()) {
             Lane lane = head.lane();
-            long pausedUntil = limits.pausedUntil(lane.handler());
+            long pausedUntil = limits.heldUntil(lane);
             if (!limits.isServedBy(lane, lease.holder())) {
                 if (Math.max(head.first().runAt(), pausedUntil) <= now
-                        && limits.limitsOf(lane.handler()).shared()) {
+                        && limits.limitsOf(lane).shared()) {
                     ofOthers.add(head);
                 }
             } else if (head.first().runAt() > now) {
@@ -66,10 +67,11 @@ final class LaneClassifier {
         // All who share a limit are selected from together, or a lane would lose its priority and its turn.
         Set<String> groups = lanes.stream()
                 .filter(DueLane::limited)
-                .map(due -> limits.group(due.lane().handler()))
+                .flatMap(due -> limits.limitsOf(due.lane()).groups().stream())
                 .collect(Collectors.toSet());
-        Predicate<LaneHead> sharing =
-                head -> groups.contains(limits.group(head.lane().handler())) && limits.isLimited(head.lane(), now);
+        Predicate<LaneHead> sharing = head ->
+                !Collections.disjoint(groups, limits.limitsOf(head.lane()).groups())
+                        && limits.isLimited(head.lane(), now);
         resting.stream().filter(sharing).forEach(head -> lanes.add(own(head, view, capacity)));
         offers.servedElsewhere(ofOthers.stream().filter(sharing).toList(), view)
                 .forEach(head -> lanes.add(new DueLane(head, Use.LEAVE, true)));
@@ -81,12 +83,12 @@ final class LaneClassifier {
 
     private DueLane own(LaneHead head, ClusterView view, Capacity capacity) {
         String handler = head.lane().handler();
-        HandlerLimits limits = view.limits().limitsOf(handler);
+        HandlerLimits limits = view.limits().limitsOf(head.lane());
         boolean limited = view.limits().isLimited(head.lane(), view.now());
         // A place in a pace or a concurrency is for starting now. A transactional job's row must not be written while
         // it runs, which a prefetched one's may be.
         boolean prefetch = !limits.paced()
-                && !limits.hasConcurrency()
+                && !limits.endFreesRoom()
                 && (capacity.prefetchLimited() || !limited)
                 && !requireNonNull(handlers.byName().get(handler)).settings().transactional();
         return new DueLane(head, prefetch ? Use.PREFETCH : Use.START, limited);

@@ -68,7 +68,8 @@ final class LimitedClaim {
 
         Candidates candidates = candidateReader.read(tx, lanes, stored, locked.turns(), now, capacity);
         EffectiveLimits limits = EffectiveLimits.read(tx, stored, locked.stamp(), candidates.demands());
-        Usage usage = usageReader.readLocked(tx, limits).filling(schedule.spentQuotas());
+        Usage usage =
+                behindWaitingCallers(usageReader.readLocked(tx, limits), limits).filling(schedule.spentQuotas());
 
         Selection selection = JobSelector.select(candidates.queues(), usage, capacity);
 
@@ -78,10 +79,14 @@ final class LimitedClaim {
         return new Result(lanes, usage, selection, claims, writer.moveAside(candidates.inTheWay(), usage));
     }
 
+    private static Usage behindWaitingCallers(Usage usage, EffectiveLimits limits) {
+        return limits.hasWaitingCallers() ? usage.with(limits::behindWaitingCallers) : usage;
+    }
+
     private static Set<String> limitNames(List<DueLane> lanes, StoredLimits limits) {
         return lanes.stream()
                 .filter(DueLane::limited)
-                .flatMap(due -> limits.limitsOf(due.lane().handler()).names().stream())
+                .flatMap(due -> limits.limitsOf(due.lane()).names().stream())
                 .collect(Collectors.toSet());
     }
 
@@ -89,7 +94,7 @@ final class LimitedClaim {
     private static List<DueLane> covered(List<DueLane> lanes, StoredLimits limits, LockedLimits locked) {
         return lanes.stream()
                 .filter(due -> !due.limited()
-                        || locked.covers(limits.limitsOf(due.lane().handler()).names()))
+                        || locked.covers(limits.limitsOf(due.lane()).names()))
                 .toList();
     }
 }

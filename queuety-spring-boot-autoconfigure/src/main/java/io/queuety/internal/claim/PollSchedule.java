@@ -64,7 +64,11 @@ final class PollSchedule {
         Map<String, List<Demand>> freedByGroup =
                 freed.stream().collect(Collectors.groupingBy(demand -> limits.group(demand.handler())));
         for (Lane lane : states.lanes()) {
-            List<Demand> freedHere = freedByGroup.getOrDefault(limits.group(lane.handler()), List.of());
+            List<Demand> freedHere = freedByGroup.isEmpty()
+                    ? List.of()
+                    : limits.limitsOf(lane).groups().stream()
+                            .flatMap(group -> freedByGroup.getOrDefault(group, List.of()).stream())
+                            .toList();
             if (limitsChanged || !freedHere.isEmpty()) {
                 states.timer(lane).end();
             } else if (newJobs) {

@@ -9,15 +9,18 @@ import io.queuety.internal.limit.Room;
 import io.queuety.internal.limit.Selection;
 import io.queuety.internal.limit.Selection.Pick;
 import io.queuety.internal.limit.Usage;
+import io.queuety.internal.registry.Ledger;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Claims.Claimant;
+import io.queuety.internal.store.Claims.NewPermit;
 import io.queuety.internal.store.KeptWindows.KeptWindow;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.LockedLimits;
 import io.queuety.internal.store.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,7 +52,7 @@ final class SelectionWriter {
                 .filter(pick -> limited.contains(pick.queue().lane()))
                 .map(pick -> pick.job().id())
                 .toList();
-        List<Claim> claims = tx.claims().claim(ids, claimant);
+        List<Claim> claims = withPlaces(tx.claims().claim(ids, claimant), claimant);
         tx.limits().savePaces(selection.paces());
         keepCarriedWindows();
         return claims;
@@ -60,7 +63,7 @@ final class SelectionWriter {
         long last = locked.turns().values().stream().reduce(0L, Math::max);
         Map<String, Long> turns = new HashMap<>();
         for (Lane lane : servedLanes()) {
-            if (limits.limitsOf(lane.handler()).shared() && locked.turns().containsKey(lane.handler())) {
+            if (limits.limitsOf(lane).shared() && locked.turns().containsKey(lane.handler())) {
                 turns.put(lane.handler(), ++last);
             }
         }
@@ -86,6 +89,21 @@ final class SelectionWriter {
         }
         byWait.forEach((wait, ids) -> tx.pending().postpone(ids, now + wait));
         return never;
+    }
+
+    /** Opens the rows by which the runs count in limits that their jobs' own rows do not. */
+    private List<Claim> withPlaces(List<Claim> claims, Claimant claimant) {
+        List<NewPermit> wanted = new ArrayList<>();
+        for (Claim claim : claims) {
+            limits.limitsOf(claim).places().forEach(ledger -> wanted.add(ledger.permit(claim.key(), claim.cost())));
+        }
+        if (wanted.isEmpty()) {
+            return claims;
+        }
+        Iterator<Claim> permits = tx.claims().open(wanted, claimant).iterator();
+        return claims.stream()
+                .map(claim -> claim.holding(Ledger.places(limits.limitsOf(claim).places(), permits)))
+                .toList();
     }
 
     /** Only a registered limit is too small for the job, and that may be lifted. */

@@ -1,6 +1,7 @@
 package io.queuety.internal.completion;
 
 import io.queuety.JobStatus;
+import io.queuety.Outcome;
 import io.queuety.internal.claim.OversizedJob;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.lease.HeldClaims;
@@ -12,6 +13,7 @@ import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Tables;
 import io.queuety.internal.store.Transaction;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +66,7 @@ public final class Completion {
         return refused;
     }
 
-    /** Ends a claim in the transaction of its handler. Returns false if the claim was lost. Call {@link #announce} after the commit. */
+    /** Ends a claim in the transaction of its handler. Returns false if the claim was lost. After the commit, call {@link #announce}, and end its places. */
     public boolean endInHandlersTransaction(Ending ending) {
         return store.endings().endJoining(ending);
     }
@@ -93,8 +95,11 @@ public final class Completion {
 
     /** Stores what limits must know of runs before they end. */
     public void report(List<Progress> progress) {
-        store.endings().report(progress);
+        List<Progress> all = new ArrayList<>(progress);
         progress.forEach(run ->
+                run.claim().places().forEach(place -> all.add(place.progress(run.underWay(), run.cost()))));
+        store.endings().report(all);
+        all.forEach(run ->
                 wakeups.here().onRoomFreed(run.claim().handler(), run.claim().key()));
     }
 
@@ -107,7 +112,7 @@ public final class Completion {
                 wakeups.here().onRoomFreed(claim.handler(), claim.key());
             }
             held.ended(claim);
-            concernsOthers |= ending.status() == JobStatus.PENDING || (claim.permit() && hasConcurrency(claim));
+            concernsOthers |= ending.status() == JobStatus.PENDING || (claim.permit() && endFreesRoom(claim));
         }
         if (concernsOthers) {
             wakeups.everywhere();
@@ -118,8 +123,9 @@ public final class Completion {
     boolean freesRoom(Ending ending) {
         return ending.status() != JobStatus.COMPLETED
                 || ending.run() == null
-                || ending.run().cost() != ending.claim().cost()
-                || hasConcurrency(ending.claim());
+                || ending.run().outcome() != Outcome.COMPLETED
+                || !ending.run().cost().equals(ending.claim().cost())
+                || endFreesRoom(ending.claim());
     }
 
     /** Ends jobs that this process holds only by their rows' locks. */
@@ -151,15 +157,17 @@ public final class Completion {
 
     /** Stores and announces all of these endings and returns null, or returns why the database refuses them. */
     private @Nullable DataAccessException tryStore(List<Ending> endings) {
+        List<Ending> all = new ArrayList<>(endings);
+        endings.forEach(ending -> all.addAll(ending.ofPlaces()));
         try {
-            write(store, endings);
+            write(store, all);
         } catch (DataAccessException e) {
             if (Outage.isRefusal(e)) {
                 return e;
             }
             throw e;
         }
-        announce(endings);
+        announce(all);
         return null;
     }
 
@@ -169,7 +177,7 @@ public final class Completion {
         }
     }
 
-    private boolean hasConcurrency(Claim claim) {
-        return registry.last().limitsOf(claim.handler()).hasConcurrency();
+    private boolean endFreesRoom(Claim claim) {
+        return registry.last().limitsOf(claim).endFreesRoom();
     }
 }

@@ -4,8 +4,10 @@ import io.queuety.RetryAfterException;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Outage;
@@ -25,7 +27,6 @@ public final class ProviderPauses {
     private static final Logger log = LoggerFactory.getLogger(ProviderPauses.class);
 
     private static final Duration DEFAULT_PAUSE = Duration.ofSeconds(30);
-    private static final Duration LONGEST_PAUSE = Duration.ofDays(2);
 
     private final Store store;
     private final LimitRegistry registry;
@@ -55,11 +56,38 @@ public final class ProviderPauses {
         return Ending.KEEP_DUE;
     }
 
+    /** Pauses each of a demand's limits, for its key where that is per key. Returns for how long. */
+    public long pauseEachLimit(Demand demand, RetryAfterException request, int deferrals) {
+        long length = length(demand.handler(), request, deferrals);
+        StoredLimits limits = registry.last();
+        List<String> names = limits.limitsOf(demand).names().stream()
+                .filter(limits::restricts)
+                .toList();
+        wakeups.here().beforePause();
+        for (String name : names.isEmpty() ? List.of(demand.handler()) : names) {
+            store.limits().pause(name, limits.perKey(name) ? demand.key() : null, length);
+        }
+        wakeups.everywhere();
+        return length;
+    }
+
     private long store(Claim claim, RetryAfterException request) {
-        long length = Micros.of(RetryAfter.backedOff(asked(claim, request), claim.deferrals()));
-        List<String> own = registry.last().limitsOf(claim.handler()).names();
+        if (request.pausesEachLimit()) {
+            pauseEachLimit(claim.demand(), request, claim.deferrals());
+            return Ending.KEEP_DUE;
+        }
+        long length = length(claim.handler(), request, claim.deferrals());
+        StoredLimits limits = registry.last();
+        List<String> own = limits.limitsOf(claim).names();
         List<String> names = switch (request.scope()) {
-            case DEFAULT -> own;
+            // A job that names its limits must not hold up its handler's jobs that name others.
+            case DEFAULT ->
+                claim.limits().isEmpty()
+                        ? own
+                        : own.stream()
+                                .filter(name ->
+                                        limits.restricts(name) || claim.limits().contains(name))
+                                .toList();
             case JOB -> List.of();
             case HANDLER -> List.of(claim.handler());
             case LIMIT -> named(claim, request.limit().orElseThrow());
@@ -88,24 +116,23 @@ public final class ProviderPauses {
         return List.of(claim.handler());
     }
 
-    private Duration asked(Claim claim, RetryAfterException request) {
+    private long length(String name, RetryAfterException request, int deferrals) {
         Optional<Duration> asked = request.delay()
                 .or(() -> request.header()
                         .flatMap(header -> RetryAfter.parse(
                                 header,
                                 () -> Micros.instant(store.limits().stamp().now()))))
-                .filter(length -> !length.isNegative() && length.compareTo(LONGEST_PAUSE) <= 0);
+                .filter(length -> !length.isNegative() && length.compareTo(Bounds.PROVIDERS_PAUSE) <= 0);
         if (asked.isEmpty()) {
             log.warn(
-                    "Job {} of '{}' has the Retry-After {}, which is not seconds or an HTTP date within 48 hours. It pauses for {} s instead.",
-                    claim.id(),
-                    claim.handler(),
+                    "A call under '{}' has the Retry-After {}, which is not a wait or a date within 48 hours. It pauses for {} s instead.",
+                    name,
                     Bounds.quote(request.delay()
                             .map(Duration::toString)
                             .or(request::header)
                             .orElse("")),
                     DEFAULT_PAUSE.toSeconds());
         }
-        return asked.orElse(DEFAULT_PAUSE);
+        return Micros.of(RetryAfter.backedOff(asked.orElse(DEFAULT_PAUSE), deferrals));
     }
 }

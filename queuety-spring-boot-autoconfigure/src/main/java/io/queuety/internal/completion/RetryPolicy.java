@@ -15,11 +15,12 @@ import io.queuety.internal.store.Ending.AttemptUse;
 import io.queuety.internal.store.RunRecord;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides what becomes of a job whose run did not complete. */
+/** Decides what becomes of a job after its run. */
 public final class RetryPolicy {
 
     private static final Logger log = LoggerFactory.getLogger(RetryPolicy.class);
@@ -28,42 +29,46 @@ public final class RetryPolicy {
     private static final double JITTER = 0.25;
 
     private final ProviderPauses pauses;
+    private final Breakers breakers;
 
-    public RetryPolicy(ProviderPauses pauses) {
+    public RetryPolicy(ProviderPauses pauses, Breakers breakers) {
+        this.breakers = breakers;
         this.pauses = pauses;
     }
 
-    public Ending afterThrow(Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown) {
+    /** Takes the job's delay if the provider has refused its last call, for which its limits are already paused. */
+    public Ending afterThrow(
+            Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown, OptionalLong refusedCall) {
         Optional<RetryAfterException> deferral = ErrorText.find(thrown, RetryAfterException.class);
-        if (deferral.isPresent() && claim.deferrals() < settings.maxDeferrals()) {
-            long delay = pauses.pause(claim, deferral.get());
+        boolean retryable = ErrorText.find(thrown, NonRetryableException.class).isEmpty();
+        boolean refused = deferral.isPresent() || (refusedCall.isPresent() && retryable);
+        String error = ErrorText.text(thrown);
+        if (refused && claim.deferrals() < settings.maxDeferrals()) {
+            long delay = deferral.isPresent() ? pauses.pause(claim, deferral.get()) : refusedCall.getAsLong();
             log.info("Job {} of '{}' was told to retry later", claim.id(), claim.handler());
-            return new Ending(
-                    claim,
-                    JobStatus.PENDING,
-                    AttemptUse.GIVEN_BACK,
-                    delay,
-                    run.as(Outcome.DEFERRED),
-                    ErrorText.text(thrown));
+            return new Ending(claim, JobStatus.PENDING, AttemptUse.GIVEN_BACK, delay, run.as(Outcome.DEFERRED), error);
         }
-        return failed(
-                claim,
-                settings,
-                run.as(Outcome.FAILED),
-                ErrorText.text(thrown),
-                ErrorText.find(thrown, NonRetryableException.class).isEmpty());
+        return refused || !retryable
+                ? failed(claim, settings, run.as(Outcome.FAILED), error, retryable)
+                : afterFailure(claim, settings, run.as(Outcome.FAILED), error);
     }
 
-    /** Takes a run whose outcome says why its thread was interrupted. */
+    public Ending afterTimeOut(Claim claim, HandlerSettings settings, RunRecord run) {
+        return afterFailure(
+                claim,
+                settings,
+                run.as(Outcome.TIMED_OUT),
+                "It timed out after " + settings.timeout() + ", and its thread was interrupted.");
+    }
+
+    public Ending afterReturn(Claim claim, RunRecord run) {
+        breakers.afterSuccess(claim.demand(), claim.claimedAt());
+        return Ending.completed(claim, run);
+    }
+
+    /** Takes a run whose outcome says whether its lease lapsed or its worker shut down. */
     public static Ending afterInterrupt(Claim claim, HandlerSettings settings, RunRecord run) {
         return switch (run.outcome()) {
-            case TIMED_OUT ->
-                failed(
-                        claim,
-                        settings,
-                        run,
-                        "It timed out after " + settings.timeout() + ", and its thread was interrupted.",
-                        true);
             case LOST ->
                 failed(claim, settings, run, "Its worker's lease lapsed, and its thread was interrupted.", true);
             default ->
@@ -114,6 +119,13 @@ public final class RetryPolicy {
                 Ending.KEEP_DUE,
                 run,
                 "Its worker's lease lapsed: the process died, froze or lost the database during this attempt.");
+    }
+
+    /** A job that fails while its provider is known to be down keeps its attempt, and goes to the back of the line. */
+    private Ending afterFailure(Claim claim, HandlerSettings settings, RunRecord run, String error) {
+        return breakers.afterFailure(claim.demand(), claim.claimedAt())
+                ? new Ending(claim, JobStatus.PENDING, AttemptUse.GIVEN_BACK, 0, run, error)
+                : failed(claim, settings, run, error, true);
     }
 
     private static Ending failed(

@@ -49,7 +49,12 @@ final class AnnotationOptions {
                 flag(limit.paced()),
                 flag(limit.perKey()),
                 flag(limit.weighted()),
-                limit.reserve() == 0 ? null : limit.reserve());
+                limit.reserve() == 0 ? null : limit.reserve(),
+                text(limit.unit(), unit -> unit),
+                text(limit.resets(), resets -> resets),
+                text(limit.zone(), SettingText::zone),
+                null,
+                null);
     }
 
     private @Nullable Duration duration(QueuetyHandler handler, String setting, String attribute) {

@@ -67,11 +67,11 @@ final class DeclaredLimits {
         defined.add(name);
         if (options.lifted()) {
             log.warn("The limit {} is lifted, since its enabled is false.", quote(name));
-            return;
+        } else {
+            holding.add(name);
         }
         try {
             named.add(options.toLimit(name));
-            holding.add(name);
         } catch (IllegalArgumentException e) {
             throw new InvalidSettingsException(
                     "Limit " + quote(name) + " is not valid. " + e.getMessage(),

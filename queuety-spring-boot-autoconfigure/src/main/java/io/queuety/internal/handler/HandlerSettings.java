@@ -1,6 +1,7 @@
 package io.queuety.internal.handler;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Feedback;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.springframework.scheduling.support.CronExpression;
  * A handler's settings, merged from all their sources and checked.
  *
  * @param rateLimit its own limit
+ * @param perKey whether that and its breaker hold for each key apart
  * @param concurrency 0 where it is not limited
  * @param cron a valid {@link CronExpression}
  */
@@ -21,6 +23,8 @@ public record HandlerSettings(
         Duration timeout,
         int maxDeferrals,
         @Nullable Limit rateLimit,
+        boolean perKey,
+        Feedback feedback,
         List<String> limits,
         int concurrency,
         boolean transactional,

@@ -2,7 +2,9 @@ package io.queuety.internal.handler;
 
 import io.queuety.CountFrom;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Feedback;
 import java.time.Duration;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param perKey Whether the rate and the concurrency hold for each key apart.
  * @param weighted Whether a job takes its cost instead of one place.
  * @param reserve How much of the max is only for high and urgent jobs and for permits.
+ * @param unit Unit whose cost a job takes instead of one place.
+ * @param resets Instead of a window, a Spring cron expression that says when the count begins again.
+ * @param zone Time zone of the resets.
+ * @param headers The headers of the provider's answers that the limit follows.
+ * @param breaker When the limit pauses because its provider is down.
  * @param concurrency Most jobs that run at once in the whole cluster.
  */
 public record LimitOptions(
@@ -29,6 +36,11 @@ public record LimitOptions(
         @Nullable Boolean perKey,
         @Nullable Boolean weighted,
         @Nullable Long reserve,
+        @Nullable String unit,
+        @Nullable String resets,
+        @Nullable ZoneId zone,
+        FeedbackOptions.@Nullable Headers headers,
+        FeedbackOptions.@Nullable Breaker breaker,
         @Nullable Integer concurrency) {
 
     boolean lifted() {
@@ -38,15 +50,34 @@ public record LimitOptions(
     RateOptions rate() {
         // Beside a concurrency, enabled=true alone must not ask for a rate as well.
         Boolean rateEnabled = (concurrency == null || lifted()) ? enabled : null;
-        return new RateOptions(rateEnabled, max, window, countFailures, countFrom, paced, perKey, weighted, reserve);
+        return new RateOptions(
+                rateEnabled,
+                max,
+                window,
+                countFailures,
+                countFrom,
+                paced,
+                perKey,
+                weighted,
+                reserve,
+                unit,
+                resets,
+                zone,
+                headers,
+                breaker);
     }
 
+    /** A lifted one holds nothing, and jobs may still name it. */
     NamedLimit toLimit(String name) {
+        if (lifted()) {
+            return new NamedLimit(Bounds.name("name", name), null, 0, false, Feedback.NONE);
+        }
         boolean concurrencyAlone = concurrency != null && rate().isOnlyPerKey();
         return new NamedLimit(
                 Bounds.name("name", name),
                 concurrencyAlone ? null : rate().toLimit(),
                 concurrency == null ? 0 : Ranges.atLeast(1, "concurrency", concurrency),
-                Boolean.TRUE.equals(perKey));
+                Boolean.TRUE.equals(perKey),
+                rate().toFeedback());
     }
 }

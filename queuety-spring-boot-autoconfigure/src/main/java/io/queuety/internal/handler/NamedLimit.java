@@ -1,12 +1,13 @@
 package io.queuety.internal.handler;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Feedback;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A limit under {@code queuety.limits}: a rate, a concurrency or both.
+ * A limit under {@code queuety.limits}: any of a rate, a concurrency and a breaker.
  *
  * @param concurrency 0 where it is not limited
- * @param perKey whether both hold for each key apart
+ * @param perKey whether they hold for each key apart
  */
-public record NamedLimit(String name, @Nullable Limit rate, int concurrency, boolean perKey) {}
+public record NamedLimit(String name, @Nullable Limit rate, int concurrency, boolean perKey, Feedback feedback) {}

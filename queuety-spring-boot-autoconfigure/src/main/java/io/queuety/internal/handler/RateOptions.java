@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Feedback;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * @param perKey Whether each key has a window of its own.
  * @param weighted Whether a job takes its cost instead of one place.
  * @param reserve How much of the max is only for high and urgent jobs and for permits.
+ * @param unit Unit whose cost a job takes instead of one place.
+ * @param resets Instead of a window, a Spring cron expression that says when the count begins again.
+ * @param zone Time zone of the resets.
+ * @param headers The headers of the provider's answers that the limit follows.
+ * @param breaker When the limit pauses because its provider is down.
  */
 public record RateOptions(
         @Nullable Boolean enabled,
@@ -29,21 +39,35 @@ public record RateOptions(
         @Nullable Boolean paced,
         @Nullable Boolean perKey,
         @Nullable Boolean weighted,
-        @Nullable Long reserve) {
+        @Nullable Long reserve,
+        @Nullable String unit,
+        @Nullable String resets,
+        @Nullable ZoneId zone,
+        FeedbackOptions.@Nullable Headers headers,
+        FeedbackOptions.@Nullable Breaker breaker) {
 
-    static final RateOptions NONE = new RateOptions(null, null, null, null, null, null, null, null, null);
+    static final RateOptions NONE = onlyPerKey(null);
+
+    private static RateOptions onlyPerKey(@Nullable Boolean perKey) {
+        return new RateOptions(null, null, null, null, null, null, perKey, null, null, null, null, null, null, null);
+    }
 
     static RateOptions of(Limit limit) {
         return new RateOptions(
                 null,
                 limit.max(),
-                limit.window(),
+                limit.resets().isPresent() ? null : limit.window(),
                 limit.countFailures(),
                 limit.countFrom(),
                 limit.paced(),
                 limit.perKey(),
                 limit.weighted(),
-                limit.reserve());
+                limit.reserve(),
+                limit.unit().orElse(null),
+                limit.resets().orElse(null),
+                limit.zone().orElse(null),
+                null,
+                null);
     }
 
     RateOptions over(RateOptions weaker) {
@@ -56,7 +80,12 @@ public record RateOptions(
                 paced != null ? paced : weaker.paced,
                 perKey != null ? perKey : weaker.perKey,
                 weighted != null ? weighted : weaker.weighted,
-                reserve != null ? reserve : weaker.reserve);
+                reserve != null ? reserve : weaker.reserve,
+                unit != null ? unit : weaker.unit,
+                resets != null ? resets : weaker.resets,
+                zone != null ? zone : weaker.zone,
+                headers != null ? headers : weaker.headers,
+                breaker != null ? breaker : weaker.breaker);
     }
 
     boolean lifted() {
@@ -64,26 +93,76 @@ public record RateOptions(
     }
 
     boolean isOnlyPerKey() {
-        return perKey != null && equals(new RateOptions(null, null, null, null, null, null, perKey, null, null));
+        return perKey != null && equals(onlyPerKey(perKey));
     }
 
-    /** Returns the limit, or null if it is lifted or nothing at all is set. Anything in between is refused. */
+    /** Returns whether its rate or its breaker holds for each key apart. */
+    boolean holdsPerKey() {
+        return !lifted() && Boolean.TRUE.equals(perKey);
+    }
+
+    Feedback toFeedback() {
+        return lifted()
+                ? Feedback.NONE
+                : new Feedback(headers == null ? null : headers.checked(), breaker == null ? null : breaker.checked());
+    }
+
+    /** Returns the limit, or null if it is lifted, only a breaker, or not set at all. Anything in between is refused. */
     @Nullable
     Limit toLimit() {
-        if (lifted() || equals(NONE)) {
+        if (lifted() || equals(NONE) || isOnlyBreaker()) {
             return null;
         }
-        if (max == null || window == null) {
-            String missing =
-                    max != null ? "no window" : window != null ? "no max" : "options, but no max and no window";
-            throw new IllegalArgumentException("Its rate limit has " + missing + ". Set both max and window.");
+        Limit limit = numbers();
+        if (unit != null && Boolean.FALSE.equals(weighted)) {
+            throw new IllegalArgumentException(
+                    "It has the unit " + Bounds.quote(unit) + ", and weighted is false. Remove one of them.");
         }
-        return Limit.of(max, window)
+        return (unit == null ? limit : limit.unit(Bounds.name("unit", unit)))
                 .countFailures(Boolean.TRUE.equals(countFailures))
                 .countFrom(requireNonNullElse(countFrom, CountFrom.FINISH))
                 .paced(Boolean.TRUE.equals(paced))
                 .perKey(Boolean.TRUE.equals(perKey))
                 .weighted(Boolean.TRUE.equals(weighted))
                 .reserve(requireNonNullElse(reserve, 0L));
+    }
+
+    private boolean isOnlyBreaker() {
+        return breaker != null
+                && Stream.of(
+                                max,
+                                window,
+                                countFailures,
+                                countFrom,
+                                paced,
+                                weighted,
+                                reserve,
+                                unit,
+                                resets,
+                                zone,
+                                headers)
+                        .allMatch(Objects::isNull);
+    }
+
+    private Limit numbers() {
+        if (resets != null && window != null) {
+            throw new IllegalArgumentException(
+                    "Its rate limit has both resets and a window. Keep resets for a quota that begins again at fixed times, and else the window.");
+        }
+        if (resets == null && zone != null) {
+            throw new IllegalArgumentException(
+                    "Its rate limit has the zone " + zone + " and no resets. Add resets, or remove the zone.");
+        }
+        if (max != null && resets != null) {
+            return Limit.resetting(max, resets.replaceAll("\\h", " "), requireNonNullElse(zone, ZoneId.of("UTC")));
+        }
+        if (max == null || window == null) {
+            String missing = max != null
+                    ? "no window"
+                    : window != null || resets != null ? "no max" : "options, but no max and no window";
+            throw new IllegalArgumentException(
+                    "Its rate limit has " + missing + ". Set both max and " + (resets != null ? "resets." : "window."));
+        }
+        return Limit.of(max, window);
     }
 }

@@ -39,6 +39,8 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
                 atLeast(Duration.ofMillis(1), "timeout", requireNonNullElse(options.timeout(), defaults.timeout())),
                 atLeast(0, "max-deferrals", requireNonNullElse(options.maxDeferrals(), defaults.maxDeferrals())),
                 rateLimit(),
+                options.rateLimit().holdsPerKey(),
+                options.rateLimit().toFeedback(),
                 limits,
                 concurrency == null ? 0 : atLeast(1, "concurrency", concurrency),
                 Boolean.TRUE.equals(options.transactional()),

@@ -22,7 +22,7 @@ final class Hashes {
                 job.queue(),
                 Integer.toString(Rows.stored(job.priority())),
                 limit == null ? "" : limit.max() + "/" + Micros.of(limit.window()),
-                job.key().isEmpty() ? "" : "keyed");
+                (job.key().isEmpty() ? "" : "keyed") + (job.guarded() ? "\0" + String.join("\0", job.limits()) : ""));
     }
 
     static @Nullable Long key(String handler, String key) {

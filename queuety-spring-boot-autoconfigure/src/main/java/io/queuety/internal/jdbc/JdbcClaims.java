@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.Priority;
 import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Claims;
 import java.sql.SQLException;
@@ -25,7 +26,7 @@ class JdbcClaims implements Claims {
     /** A job that has been through a crash may be handed back unstarted, so its attempt is not at stake yet. */
     private static final String CLAIM = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PROCESSING', worker_id = ?, claimed_at = ?, started_at = NULL, reported_cost = NULL,
+            SET status = 'PROCESSING', handler = {handler}, worker_id = ?, claimed_at = ?, started_at = NULL, reported_cost = NULL,
                 claims = claims + 1, attempts = attempts + 1, prefetched = (crashes > 0 OR COALESCE(lane IN (?), FALSE))
             WHERE id IN (?)
             """;
@@ -96,7 +97,8 @@ class JdbcClaims implements Claims {
                     "",
                     Priority.LOW,
                     permit.key(),
-                    permit.cost(),
+                    Cost.of(permit.cost()),
+                    List.of(),
                     1,
                     0,
                     0,
@@ -107,7 +109,8 @@ class JdbcClaims implements Claims {
                     true,
                     false,
                     null,
-                    ""));
+                    "",
+                    List.of()));
         }
         return claims;
     }

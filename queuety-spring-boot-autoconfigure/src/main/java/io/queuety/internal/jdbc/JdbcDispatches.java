@@ -13,7 +13,8 @@ class JdbcDispatches implements Dispatches {
 
     static final String INSERT = """
             INSERT INTO queuety_jobs (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                                      max_attempts, tag, is_unique, trace, payload, run_at, created_at)
+                                      max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs,
+                                      run_at, created_at)
             """;
 
     static final String ROW = "(?, COALESCE(?, {now} + ?), {now})";
@@ -99,17 +100,29 @@ class JdbcDispatches implements Dispatches {
     static List<@Nullable Object> columns(NewJob job) {
         return Arrays.asList(
                 Hashes.lane(job),
-                job.handler(),
+                visibleHandler(job),
                 job.queue(),
                 Rows.stored(job.priority()),
                 job.key(),
-                job.cost(),
+                job.cost().plain(),
                 Rows.max(job.limit()),
                 Rows.window(job.limit()),
                 job.maxAttempts(),
                 job.tag(),
                 job.uniqueWhileWaiting(),
                 job.trace(),
-                job.payload());
+                job.payload(),
+                guardedHandler(job),
+                Rows.stored(job.limits()),
+                Rows.units(job.cost()));
+    }
+
+    /** Returns the handler as workers of the release before see it. None of them has one without a name. */
+    static String visibleHandler(NewJob job) {
+        return job.guarded() ? "" : job.handler();
+    }
+
+    static @Nullable String guardedHandler(NewJob job) {
+        return job.guarded() ? job.handler() : null;
     }
 }

@@ -32,7 +32,8 @@ class JdbcEndings implements Endings {
     private static final String END = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
             SET status = ?, worker_id = NULL, attempts = attempts - ?, crashes = crashes + ?, deferrals = deferrals + ?,
-                run_at = COALESCE(?, run_at), finished_at = ?, error = COALESCE(?, error)
+                run_at = COALESCE(?, run_at), finished_at = ?, error = COALESCE(?, error),
+                handler = CASE WHEN ? AND guarded_handler IS NOT NULL THEN '' ELSE {handler} END
             WHERE id IN (?)
             """;
 
@@ -95,7 +96,7 @@ class JdbcEndings implements Endings {
                 session.update(
                         REPORT,
                         age(run.underWay(), System.nanoTime()),
-                        run.cost(),
+                        run.cost().plain(),
                         run.claim().id(),
                         run.claim().token());
             }
@@ -202,7 +203,8 @@ class JdbcEndings implements Endings {
                 ending.run() != null && ending.run().outcome() == Outcome.DEFERRED ? 1 : 0,
                 ending.delay() == Ending.KEEP_DUE ? null : now + ending.delay(),
                 ending.status() == JobStatus.PENDING ? null : now,
-                ending.error());
+                ending.error(),
+                ending.status() == JobStatus.PENDING);
     }
 
     private static List<?> logRow(Ending ending, RunRecord run, long reportedStart, LongUnaryOperator dated) {
@@ -215,7 +217,7 @@ class JdbcEndings implements Endings {
                 claim.key(),
                 Hashes.key(claim.handler(), claim.key()),
                 run.outcome().name(),
-                run.cost(),
+                run.cost().plain(),
                 ending.error(),
                 dated.applyAsLong(run.started()),
                 reportedStart != Micros.NEVER ? reportedStart : dated.applyAsLong(run.underWay()),

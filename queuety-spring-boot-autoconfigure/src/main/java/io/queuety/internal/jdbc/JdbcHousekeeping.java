@@ -1,7 +1,9 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Range;
 import io.queuety.internal.store.Housekeeping;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -27,11 +29,17 @@ final class JdbcHousekeeping implements Housekeeping {
             DELETE /*! l */ FROM queuety_logs /*! l FORCE INDEX (queuety_logs_finished) */ WHERE handler = ? AND finished_at <= ?
             """;
 
-    private static final String NAMES_WITH_IDLE_KEYS =
-            "SELECT DISTINCT name FROM queuety_keys WHERE plan_max = 0 AND paused_until < ?";
+    private static final String IDLE = """
+            plan_max = 0 AND GREATEST(paused_until, resets_at + 10000000, awaited_until) < ? AND (failures = 0 OR failed_at < ?)
+            """;
+
+    private static final String NAMES_WITH_IDLE_KEYS = "SELECT DISTINCT name FROM queuety_keys WHERE " + IDLE;
 
     private static final String DELETE_IDLE_KEYS =
-            "DELETE FROM queuety_keys WHERE name = ? AND plan_max = 0 AND paused_until < ? AND paced_at < ?";
+            "DELETE FROM queuety_keys WHERE name = ? AND paced_at < ? AND " + IDLE;
+
+    /** A key whose last run failed may never have another. */
+    private static final long FAILURES_KEPT = Micros.of(Duration.ofDays(7));
 
     private static final String CLEAR_LIMITS = """
             UPDATE queuety_limits
@@ -72,7 +80,8 @@ final class JdbcHousekeeping implements Housekeeping {
 
     @Override
     public List<String> namesWithIdleKeys(long now) {
-        return database.call(session -> session.query(NAMES_WITH_IDLE_KEYS, (row, index) -> row.getString(1), now));
+        return database.call(session ->
+                session.query(NAMES_WITH_IDLE_KEYS, (row, index) -> row.getString(1), now, now - FAILURES_KEPT));
     }
 
     @Override
@@ -80,7 +89,7 @@ final class JdbcHousekeeping implements Housekeeping {
         database.transaction(session -> {
             // Under the name's lock, like every other write to its keys.
             session.longs("SELECT turn FROM queuety_limits WHERE name = ? FOR UPDATE", name);
-            return session.update(DELETE_IDLE_KEYS, name, now, pacedBefore);
+            return session.update(DELETE_IDLE_KEYS, name, pacedBefore, now, now - FAILURES_KEPT);
         });
     }
 

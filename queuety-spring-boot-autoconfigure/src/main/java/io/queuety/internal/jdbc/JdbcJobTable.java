@@ -3,9 +3,9 @@ package io.queuety.internal.jdbc;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
-import io.queuety.Limit;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
+import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.JobTable;
@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 final class JdbcJobTable implements JobTable {
 
     private static final String SEARCH = """
-            SELECT id, handler, queue, status, priority, attempts, job_key, cost, tag, created_at, run_at, finished_at, error
+            SELECT id, {handler}, queue, status, priority, attempts, job_key, cost, tag, created_at, run_at, finished_at, error
             FROM queuety_jobs WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s
             """;
 
@@ -30,6 +30,9 @@ final class JdbcJobTable implements JobTable {
             SELECT job_id, handler, attempt, outcome, started_at, finished_at, cost, error
             FROM queuety_logs WHERE job_id = ? ORDER BY claim DESC LIMIT ?
             """;
+
+    private static final String NEEDS =
+            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs FROM queuety_jobs WHERE id = ?";
 
     private static final String NEXT_BATCH = "SELECT id FROM queuety_jobs WHERE %s ORDER BY id LIMIT 1000";
 
@@ -40,7 +43,9 @@ final class JdbcJobTable implements JobTable {
 
     private static final String RETRY = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, run_at = {now}, finished_at = NULL, error = NULL WHERE id IN (?)
+            SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, run_at = {now}, finished_at = NULL, error = NULL,
+                handler = CASE WHEN guarded_handler IS NULL THEN handler ELSE '' END
+            WHERE id IN (?)
             """;
 
     private final Database database;
@@ -94,16 +99,8 @@ final class JdbcJobTable implements JobTable {
     }
 
     @Override
-    public Optional<Limit> carriedLimit(long id) {
-        return database
-                .joining(
-                        false,
-                        session -> session.query(
-                                "SELECT limit_max, limit_window FROM queuety_jobs WHERE id = ?",
-                                (row, index) -> Optional.ofNullable(Rows.limit(row.getLong(1), row.getLong(2))),
-                                id))
-                .stream()
-                .flatMap(Optional::stream)
+    public Optional<Needs> needs(long id) {
+        return database.joining(false, session -> session.query(NEEDS, JdbcJobTable::needs, id)).stream()
                 .findFirst();
     }
 
@@ -174,6 +171,16 @@ final class JdbcJobTable implements JobTable {
                 Micros.instant(row.getLong(11)),
                 Micros.known(Rows.orNever(row, 12)),
                 Optional.ofNullable(row.getString(13)));
+    }
+
+    private static Needs needs(ResultSet row, int index) throws SQLException {
+        return new Needs(
+                new Demand(
+                        row.getString(1),
+                        row.getString(2),
+                        Rows.limit(row.getLong(3), row.getLong(4)),
+                        Rows.names(row.getString(5))),
+                Rows.cost(row.getLong(6), row.getString(7)));
     }
 
     private static Job inQueue(Job job, String queue) {

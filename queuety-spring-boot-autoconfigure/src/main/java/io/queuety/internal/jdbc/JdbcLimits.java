@@ -1,9 +1,15 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Awaited;
+import io.queuety.internal.limit.Failures;
+import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.NameAndKey;
 import io.queuety.internal.limit.Pace;
+import io.queuety.internal.limit.ProviderReport;
 import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.LockedLimits;
@@ -14,7 +20,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 class JdbcLimits implements Limits {
@@ -28,7 +33,10 @@ class JdbcLimits implements Limits {
             """;
 
     static final String KEYS = """
-            SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount FROM queuety_keys
+            SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount,
+                   remaining, resets_at, asked_at, answered_at, counted_from, credit,
+                   failures, failed_at, awaited_runs, awaited_cost, awaited_until
+            FROM queuety_keys
             """;
 
     private static final String DECLARE = """
@@ -56,7 +64,8 @@ class JdbcLimits implements Limits {
             """;
 
     private static final String LAST_KEY_SETTING = """
-            SELECT MAX(CASE WHEN plan_max > 0 THEN 9223372036854775807 ELSE paused_until END) FROM queuety_keys WHERE name = ?
+            SELECT MAX(CASE WHEN plan_max > 0 THEN 9223372036854775807 ELSE GREATEST(paused_until, resets_at, awaited_until) END)
+            FROM queuety_keys WHERE name = ?
             """;
 
     private static final String LOCK = """
@@ -67,6 +76,31 @@ class JdbcLimits implements Limits {
 
     private static final String SAVE_PACE =
             "UPDATE queuety_keys SET paced_at = ?, paced_amount = ? WHERE name = ? AND job_key = ?";
+
+    private static final String RESUME_KEY =
+            "UPDATE queuety_keys SET paused_until = 0, failures = 0, resets_at = 0 WHERE name = ? AND job_key = ?";
+
+    private static final String READ_KEYS_UNTIL =
+            "UPDATE queuety_limits SET keys_until = ?, revision = revision + 1 WHERE name = ? AND keys_until < ?";
+
+    private static final String SAVE_REPORT = """
+            UPDATE queuety_keys SET remaining = ?, resets_at = ?, asked_at = ?, answered_at = ?, counted_from = ?, credit = ?
+            WHERE name = ? AND job_key = ?
+            """;
+
+    private static final String SAVE_FAILURES =
+            "UPDATE queuety_keys SET failures = ?, failed_at = ? WHERE name = ? AND job_key = ?";
+
+    private static final String CLEAR_FAILURES = """
+            UPDATE queuety_keys SET failures = 0
+            WHERE name = ? AND job_key = ? AND failures > 0 AND (failures < ? OR failed_at < ?)
+            """;
+
+    private static final String SAVE_AWAITED =
+            "UPDATE queuety_keys SET awaited_runs = ?, awaited_cost = ?, awaited_until = ? WHERE name = ? AND job_key = ?";
+
+    /** Each change of it has every process read all limits again. */
+    private static final long KEYS_MARGIN = 600 * Micros.SECOND;
 
     final Database database;
 
@@ -165,10 +199,9 @@ class JdbcLimits implements Limits {
         change(name, session -> {
             if (key == null) {
                 session.update("UPDATE queuety_limits SET paused_until = 0 WHERE name = ?", name);
-            } else {
-                session.update("UPDATE queuety_keys SET paused_until = 0 WHERE name = ? AND job_key = ?", name, key);
-                reviewKeys(session, name);
             }
+            session.update(RESUME_KEY, name, key == null ? "" : key);
+            reviewKeys(session, name);
         });
     }
 
@@ -186,6 +219,57 @@ class JdbcLimits implements Limits {
                 session.update(SAVE_PACE, usage.pace().at(), usage.pace().amount(), name, paceKey(usage));
             });
         }
+    }
+
+    @Override
+    public KeyRow lockKey(NameAndKey id) {
+        return database.call(session -> {
+            String lock = KEYS + "WHERE name = ? AND job_key = ? FOR UPDATE";
+            List<KeyRow> rows = session.query(lock, JdbcLimits::keyRow, id.name(), id.key());
+            while (rows.isEmpty()) {
+                ensureKey(session, id.name(), id.key());
+                rows = session.query(lock, JdbcLimits::keyRow, id.name(), id.key());
+            }
+            return rows.get(0);
+        });
+    }
+
+    @Override
+    public void readKeysUntil(String name, long until) {
+        database.run(session -> session.update(READ_KEYS_UNTIL, until + KEYS_MARGIN, name, until));
+    }
+
+    @Override
+    public void saveReport(NameAndKey id, ProviderReport report) {
+        database.run(session -> session.update(
+                SAVE_REPORT,
+                report.remaining(),
+                report.resetsAt(),
+                report.askedAt(),
+                report.answeredAt(),
+                report.countedFrom(),
+                report.credit(),
+                id.name(),
+                id.key()));
+    }
+
+    @Override
+    public void saveFailures(NameAndKey id, Failures failures) {
+        database.run(
+                session -> session.update(SAVE_FAILURES, failures.count(), failures.lastAt(), id.name(), id.key()));
+    }
+
+    @Override
+    public void saveAwaited(NameAndKey id, Awaited awaited) {
+        database.run(session -> session.update(
+                SAVE_AWAITED, awaited.total().runs(), awaited.total().cost(), awaited.until(), id.name(), id.key()));
+    }
+
+    @Override
+    public boolean clearFailures(NameAndKey id, long claimedAt, Feedback.Breaker breaker) {
+        return database.call(
+                        session -> session.update(CLEAR_FAILURES, id.name(), id.key(), breaker.failures(), claimedAt))
+                == 1;
     }
 
     /** Takes the clause that says what to do about a lock that is taken. */
@@ -206,7 +290,7 @@ class JdbcLimits implements Limits {
     }
 
     static String paceKey(QuotaUsage usage) {
-        return Objects.requireNonNullElse(usage.quota().key(), "");
+        return usage.quota().row().key();
     }
 
     private void ensureKey(Session session, String name, String key) throws SQLException {
@@ -246,10 +330,18 @@ class JdbcLimits implements Limits {
 
     static KeyRow keyRow(ResultSet row, int index) throws SQLException {
         return new KeyRow(
-                row.getString(1),
-                row.getString(2),
+                new NameAndKey(row.getString(1), row.getString(2)),
                 Rows.limit(row.getLong(3), row.getLong(4)),
                 row.getLong(5),
-                new Pace(row.getLong(6), row.getLong(7)));
+                new Pace(row.getLong(6), row.getLong(7)),
+                new ProviderReport(
+                        row.getLong(8),
+                        row.getLong(9),
+                        row.getLong(10),
+                        row.getLong(11),
+                        row.getLong(12),
+                        row.getLong(13)),
+                new Failures(row.getInt(14), row.getLong(15)),
+                new Awaited(new Total(row.getLong(16), row.getLong(17)), row.getLong(18)));
     }
 }

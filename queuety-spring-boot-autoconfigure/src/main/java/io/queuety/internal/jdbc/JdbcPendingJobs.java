@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 class JdbcPendingJobs implements PendingJobs {
 
     private static final String NEXT_LANES = """
-            SELECT id, run_at, cost, is_unique, lane, handler, queue, priority, limit_max, limit_window, job_key
+            SELECT id, run_at, cost, is_unique, costs, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane > ? ORDER BY /*H2 status, */ lane, run_at, id LIMIT ?
             """;
 
     private static final String NEXT_KEYS = """
-            SELECT id, run_at, cost, is_unique, job_key FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+            SELECT id, run_at, cost, is_unique, costs, job_key FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key > ? ORDER BY /*H2 status, lane, */ job_key, run_at, id LIMIT ?
             """;
 
@@ -33,13 +33,13 @@ class JdbcPendingJobs implements PendingJobs {
             """;
 
     private static final String FIRST_OF_LANE = """
-            SELECT id, run_at, cost, is_unique FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
+            SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane = ? AND run_at BETWEEN ? AND ? AND (run_at > ? OR (run_at = ? AND id >= ?))
             ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?
             """;
 
     private static final String FIRST_OF_KEY = """
-            SELECT id, run_at, cost, is_unique FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+            SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key = ?
               AND run_at BETWEEN ? AND ? AND (run_at > ? OR (run_at = ? AND id >= ?))
             ORDER BY /*H2 status, lane, job_key, */ run_at, id LIMIT ?
@@ -150,17 +150,18 @@ class JdbcPendingJobs implements PendingJobs {
 
     static LaneHead laneHead(ResultSet row, int index) throws SQLException {
         Lane lane = new Lane(
-                row.getLong(5),
-                row.getString(6),
+                row.getLong(6),
                 row.getString(7),
-                Rows.priority(row.getInt(8)),
-                Rows.limit(row.getLong(9), row.getLong(10)),
-                !row.getString(11).isEmpty());
+                row.getString(8),
+                Rows.priority(row.getInt(9)),
+                Rows.limit(row.getLong(10), row.getLong(11)),
+                Rows.names(row.getString(13)),
+                !row.getString(12).isEmpty());
         return new LaneHead(lane, Rows.candidate(row, index));
     }
 
     static KeyHead keyHead(ResultSet row, int index) throws SQLException {
-        return new KeyHead(row.getString(5), Rows.candidate(row, index));
+        return new KeyHead(row.getString(6), Rows.candidate(row, index));
     }
 
     private static List<Candidate> first(Session session, Part part, long until, int most) throws SQLException {

@@ -22,10 +22,10 @@ public final class JdbcReports implements Reports {
 
     // Not IN, for which PostgreSQL would not use its partial indexes.
     private static final String BACKLOGS = """
-            SELECT handler, queue, status, CASE WHEN run_at <= {at} THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at)
+            SELECT {handler} AS named, queue, status, CASE WHEN run_at <= {at} THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at)
             FROM queuety_jobs
             WHERE (status = 'PENDING' OR status = 'PROCESSING' OR status = 'FAILED') AND NOT permit
-            GROUP BY handler, queue, status, due
+            GROUP BY named, queue, status, due
             """;
 
     private static final String RECENT_RUNS = """
@@ -55,7 +55,7 @@ public final class JdbcReports implements Reports {
                   FROM queuety_jobs WHERE status = 'PROCESSING' AND handler IN (?) AND {runningUntil} > ? GROUP BY job_key
                   UNION ALL
                   SELECT job_key, 0, 0, COUNT(*)
-                  FROM queuety_jobs WHERE status = 'PENDING' AND handler IN (?) GROUP BY job_key) parts
+                  FROM queuety_jobs WHERE status = 'PENDING' AND {handler} IN (?) GROUP BY job_key) parts
             GROUP BY job_key ORDER BY used DESC, pending DESC, job_key LIMIT ?
             """;
 

@@ -18,7 +18,7 @@ record JobCondition(String sql, List<Object> args) {
     static JobCondition of(JobQuery query, Session session) throws SQLException {
         JobCondition filter = new JobCondition("NOT permit", List.of())
                 .and("id = ?", query.id())
-                .and("handler = ?", query.handler())
+                .and("{handler} = ?", query.handler())
                 .and("job_key = ?", query.key())
                 .and("tag = ?", query.tag())
                 .and("created_at >= ?", query.createdFrom().map(Micros::of))
@@ -32,11 +32,11 @@ record JobCondition(String sql, List<Object> args) {
             Map<String, String> queues = handlersQueues(session);
             filter = queue.equals(Declaration.DEFAULT_QUEUE)
                     ? filter.with(
-                            "(queue = ? OR (queue = '' AND COALESCE(handler NOT IN (?), TRUE)))",
+                            "(queue = ? OR (queue = '' AND COALESCE({handler} NOT IN (?), TRUE)))",
                             queue,
                             handlers(queues, other -> !other.equals(queue)))
                     : filter.with(
-                            "(queue = ? OR (queue = '' AND handler IN (?)))", queue, handlers(queues, queue::equals));
+                            "(queue = ? OR (queue = '' AND {handler} IN (?)))", queue, handlers(queues, queue::equals));
         }
         return filter;
     }

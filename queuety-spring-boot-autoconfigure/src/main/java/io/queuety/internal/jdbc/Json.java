@@ -2,6 +2,8 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
+import io.queuety.internal.limit.Feedback;
+import io.queuety.internal.limit.Quota;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Leases;
 import java.time.Duration;
@@ -27,15 +29,27 @@ final class Json {
                 .put("retention", declaration.retention());
         Limit rate = declaration.rate();
         if (rate != null) {
-            json.putObject("rate")
+            ObjectNode stored = json.putObject("rate")
                     .put("max", rate.max())
-                    .put("window", rate.window().toString())
+                    .put("window", Quota.longestWindow(rate).toString())
                     .put("countFailures", rate.countFailures())
                     .put("countFrom", rate.countFrom().name())
                     .put("paced", rate.paced())
                     .put("perKey", rate.perKey())
                     .put("weighted", rate.weighted())
                     .put("reserve", rate.reserve());
+            rate.unit().ifPresent(unit -> stored.put("unit", unit));
+            rate.resets()
+                    .ifPresent(resets -> stored.put("resets", resets)
+                            .put("zone", rate.zone().orElseThrow().getId()));
+        }
+        Feedback.HeaderNames headers = declaration.feedback().headers();
+        if (headers != null) {
+            json.putObject("headers").put("remaining", headers.remaining()).put("reset", headers.reset());
+        }
+        Feedback.Breaker breaker = declaration.feedback().breaker();
+        if (breaker != null) {
+            json.putObject("breaker").put("failures", breaker.failures()).put("pause", breaker.pause());
         }
         Declaration.OfHandler handler = declaration.handler();
         if (handler != null) {
@@ -59,6 +73,7 @@ final class Json {
                 json.has("rate") ? rate(json.path("rate")) : null,
                 json.path("concurrency").asInt(),
                 json.path("perKey").asBoolean(),
+                feedback(json.path("headers"), json.path("breaker")),
                 json.path("retention").asLong(0),
                 json.has("handler") ? handler(json.path("handler")) : null);
     }
@@ -81,15 +96,34 @@ final class Json {
     }
 
     private static Limit rate(JsonNode json) {
-        return Limit.of(
-                        json.path("max").asLong(),
-                        Duration.parse(json.path("window").asString()))
+        long max = json.path("max").asLong();
+        Limit limit = json.has("resets")
+                ? Limit.resetting(
+                        max,
+                        json.path("resets").asString(),
+                        ZoneId.of(json.path("zone").asString()))
+                : Limit.of(max, Duration.parse(json.path("window").asString()));
+        return (json.has("unit") ? limit.unit(json.path("unit").asString()) : limit)
                 .countFailures(json.path("countFailures").asBoolean())
                 .countFrom(CountFrom.valueOf(json.path("countFrom").asString()))
                 .paced(json.path("paced").asBoolean())
                 .perKey(json.path("perKey").asBoolean())
                 .weighted(json.path("weighted").asBoolean())
                 .reserve(json.path("reserve").asLong());
+    }
+
+    private static Feedback feedback(JsonNode headers, JsonNode breaker) {
+        return new Feedback(
+                headers.isObject()
+                        ? new Feedback.HeaderNames(
+                                headers.path("remaining").asString(),
+                                headers.path("reset").asString())
+                        : null,
+                breaker.isObject()
+                        ? new Feedback.Breaker(
+                                breaker.path("failures").asInt(),
+                                breaker.path("pause").asLong())
+                        : null);
     }
 
     private static Declaration.OfHandler handler(JsonNode json) {

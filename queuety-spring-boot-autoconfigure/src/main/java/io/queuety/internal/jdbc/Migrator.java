@@ -27,7 +27,7 @@ public final class Migrator {
                     + ", status, created_at, started_at, finished_at, limit_max, limit_window, tag, error FROM queuety_jobs j",
             "SELECT job_id, claim, attempt, handler, job_key, key_hash, outcome, cost, error, started_at, under_way_at, finished_at FROM queuety_logs",
             "SELECT name, revision, declaration, declared_by, registered_max, registered_window, paused_until, keys_until, longest_window, turn, cron_tick FROM queuety_limits",
-            "SELECT name, job_key, plan_max, plan_window, paused_until, paced_at, paced_amount FROM queuety_keys",
+            JdbcLimits.KEYS,
             "SELECT id, started_at, expires_at, description FROM queuety_workers",
             "SELECT fingerprint, job_id FROM queuety_uniques",
             "SELECT name, window_length, needed_until FROM queuety_windows");
@@ -40,11 +40,12 @@ public final class Migrator {
 
     public void migrate() {
         FluentConfiguration configuration = Flyway.configure(Migrator.class.getClassLoader())
-                .dataSource(switch (database.dialect()) {
- case POSTGRESQL -> new LocalSearchPath(database.dataSource());
- case MYSQL, MARIADB -> new WholeResults(database.dataSource());
- case H2 -> database.dataSource();
- })
+                .dataSource(
+                        switch (database.dialect()) {
+                            case POSTGRESQL -> new LocalSearchPath(database.dataSource());
+                            case MYSQL, MARIADB -> new WholeResults(database.dataSource());
+                            case H2 -> database.dataSource();
+                        })
                 .locations("classpath:" + location())
                 .failOnMissingLocations(true)
                 .table("queuety_schema_history")
@@ -53,7 +54,6 @@ public final class Migrator {
                 .baselineVersion("0");
         if (database.schema() != null) {
             configuration.schemas(database.schema());
-            
         }
         for (int tried = 1; ; tried++) {
             try {

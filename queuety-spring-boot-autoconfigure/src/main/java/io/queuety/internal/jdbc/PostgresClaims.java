@@ -10,7 +10,7 @@ final class PostgresClaims extends JdbcClaims {
     /** A job that has been through a crash may be handed back unstarted, so like a prefetched one it risks no attempt yet. */
     private static final String CLAIM = """
             UPDATE queuety_jobs j
-            SET status = 'PROCESSING', worker_id = ?, claimed_at = ?, started_at = NULL, reported_cost = NULL,
+            SET status = 'PROCESSING', handler = {handler}, worker_id = ?, claimed_at = ?, started_at = NULL, reported_cost = NULL,
                 claims = claims + 1, attempts = attempts + 1, prefetched = (crashes > 0 OR j.lane = ANY (?::bigint[]))
             """;
 

@@ -10,18 +10,20 @@ import org.jspecify.annotations.Nullable;
 final class PostgresDispatches extends JdbcDispatches {
 
     private static final String INSERT_ONE = INSERT + """
-            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
             RETURNING id
             """;
 
     private static final String INSERT_MANY = INSERT + """
             SELECT lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                   max_attempts, tag, is_unique, trace, payload, COALESCE(run_at, now + delay), now
+                   max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs,
+                   COALESCE(run_at, now + delay), now
             FROM {now} AS clock (now),
                  unnest(?::bigint[], ?::text[], ?::text[], ?::int[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[],
-                        ?::int[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
+                        ?::int[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[],
+                        ?::bigint[], ?::bigint[])
                  AS job (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                         max_attempts, tag, is_unique, trace, payload, run_at, delay)
+                         max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, run_at, delay)
             RETURNING id
             """;
 
@@ -40,11 +42,11 @@ final class PostgresDispatches extends JdbcDispatches {
         return session.longs(
                 INSERT_MANY,
                 of.longs(Hashes::lane),
-                of.texts(NewJob::handler),
+                of.texts(JdbcDispatches::visibleHandler),
                 of.texts(NewJob::queue),
                 of.ints(job -> Rows.stored(job.priority())),
                 of.texts(NewJob::key),
-                of.longs(NewJob::cost),
+                of.longs(job -> job.cost().plain()),
                 of.longs(job -> Rows.max(job.limit())),
                 of.longs(job -> Rows.window(job.limit())),
                 of.ints(NewJob::maxAttempts),
@@ -52,6 +54,9 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.flags(NewJob::uniqueWhileWaiting),
                 of.texts(NewJob::trace),
                 of.texts(NewJob::payload),
+                of.texts(JdbcDispatches::guardedHandler),
+                of.texts(job -> Rows.stored(job.limits())),
+                of.texts(job -> Rows.units(job.cost())),
                 of.optionalLongs(NewJob::runAt),
                 of.longs(NewJob::delay));
     }

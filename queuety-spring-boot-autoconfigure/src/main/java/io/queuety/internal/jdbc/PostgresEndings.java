@@ -20,14 +20,15 @@ final class PostgresEndings extends JdbcEndings {
                     deferrals = j.deferrals + CASE WHEN e.outcome = 'DEFERRED' THEN 1 ELSE 0 END,
                     run_at = CASE WHEN e.delay < 0 THEN j.run_at ELSE now + e.delay END,
                     finished_at = CASE WHEN e.status <> 'PENDING' THEN now END,
-                    error = CASE WHEN e.status <> 'COMPLETED' THEN COALESCE(e.error, j.error) END
+                    error = CASE WHEN e.status <> 'COMPLETED' THEN COALESCE(e.error, j.error) END,
+                    handler = CASE WHEN e.status = 'PENDING' AND guarded_handler IS NOT NULL THEN '' ELSE {handler} END
                 FROM {now} AS clock (now),
                      unnest(?::bigint[], ?::int[], ?::bigint[], ?::text[], ?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::text[],
                             ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
                          AS e (id, claim, lease, status, refund, crash, delay, key_hash, outcome,
                                cost, error, started, under_way, finished)
                 WHERE j.id = e.id AND j.claims = e.claim AND COALESCE(j.worker_id, 0) = e.lease
-                RETURNING j.id, j.claims, j.attempts + e.refund, j.handler, j.job_key, e.key_hash, e.outcome, e.cost, e.error,
+                RETURNING j.id, j.claims, j.attempts + e.refund, {handler}, j.job_key, e.key_hash, e.outcome, e.cost, e.error,
                           GREATEST(j.claimed_at, now - e.started),
                           COALESCE(j.started_at, GREATEST(j.claimed_at, now - e.under_way)),
                           GREATEST(j.claimed_at, now - e.finished))
@@ -70,7 +71,7 @@ final class PostgresEndings extends JdbcEndings {
                             Hashes.key(ending.claim().handler(), ending.claim().key())),
                     of.texts(ending ->
                             ending.run() == null ? null : ending.run().outcome().name()),
-                    of.longs(ofRun(RunRecord::cost)),
+                    of.longs(ofRun(run -> run.cost().plain())),
                     of.texts(Ending::error)));
             // Last, since the time from here to the server makes each run look that much later.
             long now = System.nanoTime();
@@ -95,7 +96,7 @@ final class PostgresEndings extends JdbcEndings {
                             claim.token(),
                             claim.lease(),
                             Hashes.key(claim.handler(), claim.key()),
-                            run.cost(),
+                            run.cost().plain(),
                             age(run.started(), now),
                             age(run.underWay(), now),
                             age(run.finished(), now));

@@ -3,6 +3,7 @@ package io.queuety.internal.jdbc;
 import io.queuety.Limit;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.Claim;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Rows {
 
     private static final String CLAIM_HEAD = """
-            j.id, j.claims, j.worker_id, j.lane, j.handler, j.queue, j.priority, j.job_key, COALESCE(j.reported_cost, j.cost),
+            j.id, j.claims, j.worker_id, j.lane, {handler}, j.queue, j.priority, j.job_key, COALESCE(j.reported_cost, j.cost),
             j.attempts, j.max_attempts, j.deferrals, j.crashes, j.run_at, j.claimed_at, j.prefetched, j.permit, j.is_unique,
+            j.costs, j.limit_names,
             """;
 
     /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
@@ -42,7 +45,8 @@ final class Rows {
                 row.getString(6),
                 priority(row.getInt(7)),
                 row.getString(8),
-                row.getLong(9),
+                cost(row.getLong(9), row.getString(19)),
+                names(row.getString(20)),
                 row.getInt(10),
                 row.getInt(11),
                 row.getInt(12),
@@ -52,19 +56,48 @@ final class Rows {
                 row.getBoolean(16),
                 row.getBoolean(17),
                 row.getBoolean(18),
-                row.getString(19),
-                row.getString(20));
+                row.getString(21),
+                row.getString(22),
+                List.of());
     }
 
-    /** Reads a candidate from the first four columns. */
+    /** Reads a candidate from the first five columns. */
     static Candidate candidate(ResultSet row, int index) throws SQLException {
-        return new Candidate(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4));
+        return new Candidate(row.getLong(1), row.getLong(2), cost(row.getLong(3), row.getString(5)), row.getBoolean(4));
     }
 
     /** Reads a count and a summed cost from two columns. */
     static Total total(ResultSet row, int column) throws SQLException {
         // Far above any real sum, and low enough that adding a few cannot overflow.
         return new Total(row.getLong(column), row.getDouble(column + 1) > 1e17 ? (long) 1e17 : row.getLong(column + 1));
+    }
+
+    /** No name has a control character, so each is a line. */
+    static @Nullable String stored(List<String> names) {
+        return names.isEmpty() ? null : String.join("\n", names);
+    }
+
+    static List<String> names(@Nullable String stored) {
+        return stored == null ? List.of() : stored.lines().toList();
+    }
+
+    /** Returns a line for each unit: its cost, a space and its name. */
+    static @Nullable String units(Cost cost) {
+        return cost.units().isEmpty()
+                ? null
+                : stored(cost.units().entrySet().stream()
+                        .map(unit -> unit.getValue() + " " + unit.getKey())
+                        .toList());
+    }
+
+    static Cost cost(long plain, @Nullable String units) {
+        return units == null
+                ? Cost.of(plain)
+                : new Cost(
+                        plain,
+                        units.lines()
+                                .map(line -> line.split(" ", 2))
+                                .collect(Collectors.toMap(parts -> parts[1], parts -> Long.valueOf(parts[0]))));
     }
 
     static int stored(Priority priority) {

@@ -1,20 +1,26 @@
 package io.queuety.internal.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Obstacle;
 import io.queuety.internal.limit.Quota;
 import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Range;
 import io.queuety.internal.limit.Total;
+import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
 import io.queuety.internal.usage.LimitInspector;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,16 +49,25 @@ public final class Explainer {
         ClusterView view = inspector.view();
         long now = view.now();
         boolean privileged = Lane.privileged(job.priority());
-        LimitInspector.Prospect prospect = inspector.prospect(
-                view,
-                new Demand(
-                        job.handler(),
-                        job.key().orElse(""),
-                        store.jobs().carriedLimit(job.id()).orElse(null)),
-                job.cost(),
-                privileged);
+        JobTable.Needs needs = store.jobs()
+                .needs(job.id())
+                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost())));
+        Optional<String> undefined = view.limits().undefined(needs.demand().limits());
+        if (undefined.isPresent()) {
+            return new Explanation(
+                    Reason.NO_WORKER,
+                    "It names the limit '" + undefined.get()
+                            + "', which is not defined. It waits until a process declares or registers it.",
+                    undefined,
+                    Optional.empty(),
+                    Optional.empty(),
+                    0,
+                    Optional.empty());
+        }
+        LimitInspector.Prospect prospect = inspector.prospect(view, needs.demand(), needs.cost(), privileged);
         Total ahead = ahead(
                 job,
+                needs.demand().limits(),
                 view,
                 prospect.room().quotas().stream()
                         .anyMatch(usage -> usage.quota().key() != null));
@@ -76,17 +91,17 @@ public final class Explainer {
                     !waitsForTime ? Reason.READY : job.error().isPresent() ? Reason.BACKING_OFF : Reason.NOT_DUE;
             return new Explanation(
                     reason,
-                    sentence(reason, ""),
+                    sentence(reason),
                     Optional.empty(),
                     Optional.empty(),
                     Micros.known(earliest),
                     ahead.runs(),
-                    Micros.known(estimate(job, prospect, ahead, now, earliest)));
+                    Micros.known(estimate(needs.cost(), privileged, prospect, ahead, earliest)));
         }
         return new Explanation(
                 obstacle.reason(),
                 sentence(
-                        obstacle.reason(),
+                        obstacle,
                         "'" + obstacle.name() + "'"
                                 + (obstacle.keyed() && job.key().isPresent() ? " for its key" : "")),
                 Optional.of(obstacle.name()),
@@ -96,47 +111,89 @@ public final class Explainer {
                 Micros.known(
                         obstacle.until() == Micros.NEVER
                                 ? Micros.NEVER
-                                : estimate(job, prospect, ahead, now, obstacle.until())));
+                                : estimate(needs.cost(), privileged, prospect, ahead, obstacle.until())));
     }
 
-    private Total ahead(Job job, ClusterView view, boolean perKey) {
+    private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
         List<Long> lanes = view.lanes().stream()
                 .map(LaneHead::lane)
                 .filter(lane ->
                         lane.handler().equals(job.handler()) && lane.priority().compareTo(job.priority()) >= 0)
+                // Jobs that name other limits wait for those.
+                .filter(lane -> lane.limits().equals(named) || !Collections.disjoint(lane.limits(), named))
                 .map(Lane::id)
                 .toList();
         return store.pending().ahead(job, lanes, perKey ? job.key().orElse("") : null, view.now());
     }
 
     /** Supposes that the jobs ahead pass each limit at its full rate, and that no others arrive. */
-    private static long estimate(Job job, LimitInspector.Prospect prospect, Total ahead, long now, long earliest) {
+    private static long estimate(
+            Cost cost, boolean privileged, LimitInspector.Prospect prospect, Total ahead, long earliest) {
         long start = earliest;
         for (QuotaUsage usage : prospect.room().quotas()) {
             Quota quota = usage.quota();
-            double allowed = (double) quota.allowed(Lane.privileged(job.priority()));
-            double before = (double) ahead.amount(quota);
-            double windows = quota.paced()
-                    ? before / allowed
-                    : Math.floor((usage.used() + before + quota.amount(job.cost()) - 1) / allowed);
-            // The wait for a full window is known exactly, and is not to be counted twice.
-            boolean full = !quota.paced() && usage.excess(job.cost(), Lane.privileged(job.priority())) > 0;
-            double wait = Math.min(
-                    Math.max(0, full ? windows - 1 : windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
-            start = Math.max(start, (full ? earliest : now) + (long) wait);
+            // Costs in a unit are not summed, so the jobs ahead are taken to be like this one.
+            double before = cost.units().isEmpty() || quota.unit() == null
+                    ? (double) ahead.amount(quota)
+                    : (double) ahead.runs() * quota.amount(cost);
+            start = Math.max(
+                    start,
+                    through(
+                            usage,
+                            before,
+                            quota.amount(cost),
+                            privileged,
+                            usage.excess(cost, privileged) > 0 ? earliest : usage.now()));
         }
         return start;
     }
 
-    private static String sentence(Reason reason, String name) {
+    /** Takes when a window that is full now has room, or else now. */
+    private static long through(QuotaUsage usage, double before, long own, boolean privileged, long from) {
+        Quota quota = usage.quota();
+        double allowed = (double) quota.allowed(privileged);
+        Range period = quota.period();
+        if (quota.source() == Quota.Source.REPORT) {
+            return usage.used() + before + own > allowed
+                    ? requireNonNull(period).until()
+                    : from;
+        }
+        double windows = quota.paced() ? before / allowed : Math.floor((usage.used() + before + own - 1) / allowed);
+        long base = quota.paced() ? usage.now() : from;
+        if (windows >= 1 && !quota.paced() && (period != null || from > usage.now())) {
+            // The wait for the first window is known exactly, and is not to be counted twice.
+            base = period != null ? period.until() : from;
+            windows--;
+        }
+        return base + (long) Math.min(Math.max(0, windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
+    }
+
+    private static String sentence(Reason reason) {
         return switch (reason) {
             case NOT_DUE -> "It is not due yet.";
             case BACKING_OFF -> "It is backing off after its last run.";
-            case LIMITED -> "The limit " + name + " is full.";
-            case PACED -> "The limit " + name + " is paced, and its next start has not come.";
-            case CONCURRENCY -> "As many jobs are running as the concurrency of " + name + " allows.";
-            case PAUSED -> "The pause of " + name + " holds it.";
             default -> "It waits only for the jobs ahead of it and a free thread.";
+        };
+    }
+
+    private static String sentence(Obstacle obstacle, String name) {
+        return switch (obstacle.source()) {
+            case REPORT ->
+                "The provider has said that too little of its quota remains under " + name + ", until it resets.";
+            case FIRST_AFTER_RESET ->
+                "The provider's quota under " + name + " has just reset, and one job finds out how much there is.";
+            case BREAKER ->
+                "The breaker of " + name + " has tripped, since too many runs in a row have failed. "
+                        + (obstacle.reason() == Reason.PAUSED
+                                ? "One job tries after the pause."
+                                : "Another job is trying.");
+            case SETTINGS ->
+                switch (obstacle.reason()) {
+                    case PACED -> "The limit " + name + " is paced, and its next start has not come.";
+                    case CONCURRENCY -> "As many jobs are running as the concurrency of " + name + " allows.";
+                    case PAUSED -> "The pause of " + name + " holds it.";
+                    default -> "The limit " + name + " is full.";
+                };
         };
     }
 

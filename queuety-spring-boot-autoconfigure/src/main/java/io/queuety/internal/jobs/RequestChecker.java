@@ -4,6 +4,7 @@ import io.queuety.JobRequest;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Declaration;
@@ -22,9 +23,11 @@ public final class RequestChecker {
 
     private final Handlers handlers;
     private final LimitRegistry registry;
+    private final JobLimitsCheck limitsCheck;
     private final Payloads payloads;
 
-    public RequestChecker(Handlers handlers, LimitRegistry registry, Payloads payloads) {
+    public RequestChecker(Handlers handlers, LimitRegistry registry, JobLimitsCheck limitsCheck, Payloads payloads) {
+        this.limitsCheck = limitsCheck;
         this.handlers = handlers;
         this.registry = registry;
         this.payloads = payloads;
@@ -48,7 +51,9 @@ public final class RequestChecker {
                         "The batch's payloads are larger than the limit of 32 MiB in all, after " + jobs.size()
                                 + " of its " + requests.size() + " jobs. Dispatch it in parts.");
             }
-            jobs.add(toJob(request, trace, new String(payload, StandardCharsets.UTF_8)));
+            NewJob job = toJob(request, trace, new String(payload, StandardCharsets.UTF_8));
+            limitsCheck.check(job);
+            jobs.add(job);
         }
         return jobs;
     }
@@ -69,8 +74,9 @@ public final class RequestChecker {
                         .orElse(""),
                 request.priority(),
                 request.key().map(key -> Bounds.text("key", key)).orElse(""),
-                Bounds.cost(request.cost()),
+                Cost.checked(request.cost(), request.costs()),
                 request.rateLimit().orElse(null),
+                Bounds.limits(request.limits()),
                 request.runAt().map(RequestChecker::runAt).orElse(null),
                 delay(request.delay()),
                 request.maxAttempts().map(RequestChecker::maxAttempts).orElse(0),

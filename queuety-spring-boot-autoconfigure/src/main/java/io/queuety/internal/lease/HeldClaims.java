@@ -32,7 +32,7 @@ public final class HeldClaims {
         boolean answered = false;
         try {
             T result = claim.get();
-            claimed.apply(result).forEach(held -> tokens.put(held.id(), held.token()));
+            claimed.apply(result).forEach(this::hold);
             answered = true;
             return result;
         } finally {
@@ -44,6 +44,11 @@ public final class HeldClaims {
             }
             claiming.readLock().unlock();
         }
+    }
+
+    private void hold(Claim claim) {
+        tokens.put(claim.id(), claim.token());
+        claim.places().forEach(place -> hold(place.permit()));
     }
 
     /** Notes that a claim's end has been stored. */

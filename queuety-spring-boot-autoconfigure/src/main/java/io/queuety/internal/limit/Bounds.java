@@ -3,6 +3,7 @@ package io.queuety.internal.limit;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.function.IntPredicate;
 
 /** The stated limits on input. Each check returns its value, or throws with the thing, the value and the cure. */
@@ -16,8 +17,11 @@ public final class Bounds {
     public static final int BATCH_BYTES = 32 << 20;
     public static final int ERROR_LENGTH = 8_000;
     public static final int PAGE_SIZE = 1_000;
+    public static final int UNITS = 8;
+    public static final int LIMITS_A_JOB = 8;
     public static final long COST = 1_000_000_000_000L;
     public static final Duration DELAY = Duration.ofDays(36_500);
+    public static final Duration PROVIDERS_PAUSE = Duration.ofDays(2);
 
     private static final int QUOTED_LENGTH = 40;
 
@@ -59,6 +63,23 @@ public final class Bounds {
             throw new IllegalArgumentException("The cost is " + cost + ". Give a cost from 0 to " + COST + ".");
         }
         return cost;
+    }
+
+    /** Checks the limits that a job or permit names, and returns each once, in order. */
+    public static List<String> limits(List<String> names) {
+        if (names.isEmpty()) {
+            return names;
+        }
+        List<String> distinct = names.stream()
+                .map(name -> name("limit's name", name))
+                .distinct()
+                .sorted()
+                .toList();
+        if (distinct.size() > LIMITS_A_JOB) {
+            throw new IllegalArgumentException("It names " + distinct.size() + " limits, and the limit is "
+                    + LIMITS_A_JOB + ". Put those that hold for all of its handler's jobs in the handler's limits.");
+        }
+        return distinct;
     }
 
     /** Cuts an error down to what every database stores. */

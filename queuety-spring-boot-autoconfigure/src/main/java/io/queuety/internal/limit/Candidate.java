@@ -7,7 +7,7 @@ import java.util.Comparator;
  *
  * @param unique whether it has a unique id that a dispatch may be holding
  */
-public record Candidate(long id, long runAt, long cost, boolean unique) {
+public record Candidate(long id, long runAt, Cost cost, boolean unique) {
 
     public static final Comparator<Candidate> DUE_ORDER =
             Comparator.comparingLong(Candidate::runAt).thenComparingLong(Candidate::id);

@@ -28,6 +28,6 @@ public record CandidateQueue(Lane lane, String key, Turns turns, Use use, List<C
     public record Turns(String group, long ofHandler, long ofKey) {}
 
     public Demand demand() {
-        return new Demand(lane.handler(), key, lane.limit());
+        return new Demand(lane.handler(), key, lane.limit(), lane.limits());
     }
 }

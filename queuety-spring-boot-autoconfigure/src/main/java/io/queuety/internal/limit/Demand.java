@@ -1,6 +1,7 @@
 package io.queuety.internal.limit;
 
 import io.queuety.Limit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,5 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param handler a handler's name, or the name that a permit asks for
  * @param key empty for none
  * @param carried the limit that the job carries from its dispatch
+ * @param limits the names of the limits that it takes from besides its handler's
  */
-public record Demand(String handler, String key, @Nullable Limit carried) {}
+public record Demand(String handler, String key, @Nullable Limit carried, List<String> limits) {
+
+    public static Demand of(String handler, String key) {
+        return new Demand(handler, key, null, List.of());
+    }
+}

@@ -37,7 +37,7 @@ public final class JobSelector {
                 .toList();
         Map<Priority, List<QueueCursor>> byPriority = new TreeMap<>(Comparator.reverseOrder());
         queues.forEach(queue -> byPriority
-                .computeIfAbsent(queue.lane().priority(), level -> new ArrayList<>())
+                .computeIfAbsent(priority(queue), level -> new ArrayList<>())
                 .add(queue));
 
         TurnOrder order = TurnOrder.after(candidates);
@@ -60,9 +60,14 @@ public final class JobSelector {
                 outOfThreads);
     }
 
+    /** A job that has tried and failed is due last. By priority, it would be the one to try again and again. */
+    private static Priority priority(QueueCursor queue) {
+        return queue.account().onTrial() ? Priority.NORMAL : queue.lane().priority();
+    }
+
     private void serve(TurnOrder order) {
         for (QueueCursor queue = order.next(); queue != null && !outOfThreads; queue = order.next()) {
-            long cost = queue.first().cost();
+            Cost cost = queue.first().cost();
             boolean privileged = queue.lane().privileged();
             Room refusal = queue.account().refusal(cost, privileged);
             if (refusal == null) {

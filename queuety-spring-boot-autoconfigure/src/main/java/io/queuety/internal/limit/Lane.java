@@ -2,6 +2,7 @@ package io.queuety.internal.limit;
 
 import io.queuety.Limit;
 import io.queuety.Priority;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queue empty for the handler's queue
  * @param limit the limit that its jobs carry
+ * @param limits the names of the limits that its jobs take from besides their handler's
  * @param keyed whether its jobs have keys
  */
 public record Lane(
@@ -18,6 +20,7 @@ public record Lane(
         String queue,
         Priority priority,
         @Nullable Limit limit,
+        List<String> limits,
         boolean keyed) {
 
     // The id is a hash of the rest, and a round looks each lane up many times.

@@ -10,7 +10,7 @@ import java.util.Comparator;
  * @param keyed whether it holds only this key
  * @param until when it ends, or {@link Micros#NEVER} if that cannot be known
  */
-public record Obstacle(Reason reason, String name, boolean keyed, long until) {
+public record Obstacle(Reason reason, Quota.Source source, String name, boolean keyed, long until) {
 
     private static final Duration UNKNOWN_WAIT = Duration.ofSeconds(1);
 

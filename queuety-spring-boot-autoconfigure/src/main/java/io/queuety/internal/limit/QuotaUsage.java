@@ -14,8 +14,8 @@ public record QuotaUsage(Quota quota, long now, long used, int running, Pace pac
     static final long CATCH_UP = 10 * Micros.MILLISECOND;
 
     /** Returns why a job may not start now, or null if it may. */
-    public @Nullable Reason refusal(long cost, boolean privileged) {
-        if (excess(cost, privileged) > 0) {
+    public @Nullable Reason refusal(Cost cost, boolean privileged) {
+        if (excess(cost, privileged) > 0 || cost.lacks(quota.unit())) {
             return Reason.LIMITED;
         }
         if (nextSlot() > now) {
@@ -25,7 +25,7 @@ public record QuotaUsage(Quota quota, long now, long used, int running, Pace pac
     }
 
     /** Returns how much must leave the window before a job fits. */
-    public long excess(long cost, boolean privileged) {
+    public long excess(Cost cost, boolean privileged) {
         return Math.max(0, quota.amount(cost) + used - quota.allowed(privileged));
     }
 
@@ -44,7 +44,7 @@ public record QuotaUsage(Quota quota, long now, long used, int running, Pace pac
     }
 
     /** Returns the use once a job has started now. */
-    public QuotaUsage afterStart(long cost) {
+    public QuotaUsage afterStart(Cost cost) {
         long amount = quota.amount(cost);
         long slot = nextSlot();
         return new QuotaUsage(
@@ -53,6 +53,20 @@ public record QuotaUsage(Quota quota, long now, long used, int running, Pace pac
                 used + amount,
                 running + 1,
                 quota.paced() ? new Pace(now - slot <= CATCH_UP ? slot : now, amount) : pace);
+    }
+
+    /** Returns the use as if these runs, which come first, had started. */
+    public QuotaUsage behind(Total first) {
+        if (first.runs() == 0) {
+            return this;
+        }
+        long amount = first.amount(quota);
+        return new QuotaUsage(
+                quota,
+                now,
+                used + amount,
+                running + (int) first.runs(),
+                quota.paced() ? new Pace(Math.max(now, nextSlot()), amount) : pace);
     }
 
     /** Returns a use that leaves no room at all. */

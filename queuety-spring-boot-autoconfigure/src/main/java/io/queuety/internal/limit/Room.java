@@ -10,12 +10,12 @@ public record Room(List<QuotaUsage> quotas, Optional<Obstacle> pause) {
 
     static final Room UNLIMITED = new Room(List.of(), Optional.empty());
 
-    public boolean admits(long cost, boolean privileged) {
+    public boolean admits(Cost cost, boolean privileged) {
         return pause.isEmpty() && quotas.stream().allMatch(usage -> usage.refusal(cost, privileged) == null);
     }
 
     /** Returns why this cost can never fit, even if every registered limit were lifted. */
-    public Optional<String> neverFits(long cost, boolean privileged) {
+    public Optional<String> neverFits(Cost cost, boolean privileged) {
         return quotas.stream()
                 .flatMap(usage -> Stream.ofNullable(usage.quota().neverFits(cost, privileged)))
                 .findFirst();

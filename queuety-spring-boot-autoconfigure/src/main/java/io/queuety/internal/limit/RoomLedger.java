@@ -61,7 +61,7 @@ final class RoomLedger {
 
         /** Returns what refuses a job, or null if it has room. */
         @Nullable
-        Room refusal(long cost, boolean privileged) {
+        Room refusal(Cost cost, boolean privileged) {
             if (pause.isPresent()) {
                 return new Room(List.of(), pause);
             }
@@ -71,12 +71,17 @@ final class RoomLedger {
                     : new Room(refusing.stream().map(Balance::withKept).toList(), pause);
         }
 
-        boolean tooSmallFor(long cost, boolean privileged) {
+        /** Returns whether a breaker lets one job try. */
+        boolean onTrial() {
+            return own.stream().anyMatch(balance -> balance.quota().source() == Quota.Source.BREAKER);
+        }
+
+        boolean tooSmallFor(Cost cost, boolean privileged) {
             return pause.isEmpty()
                     && own.stream().anyMatch(balance -> balance.quota().tooLarge(cost, privileged));
         }
 
-        void take(long cost) {
+        void take(Cost cost) {
             for (Balance balance : own) {
                 balance.usage = balance.usage.afterStart(cost);
             }
@@ -91,7 +96,7 @@ final class RoomLedger {
          * Keeps room for a refused job from the jobs behind it, or small ones would starve a large one. It keeps none
          * where something narrower or slower holds the job anyway, such as its own key, since that must delay no other.
          */
-        void keepRoom(long cost, boolean privileged) {
+        void keepRoom(Cost cost, boolean privileged) {
             List<Balance> refusing = refusing(cost, privileged);
             // One that only stands behind a large job must not pass that wait on to its other limits.
             if (pause.isPresent() || refusing.stream().anyMatch(balance -> balance.fitsButForKept(cost, privileged))) {
@@ -105,12 +110,12 @@ final class RoomLedger {
                                 .allMatch(holding -> holding.weighted()
                                         && holding.window() <= kept.window()
                                         && (holding.key() == null || kept.key() != null))) {
-                    balance.kept += cost;
+                    balance.kept += kept.amount(cost);
                 }
             }
         }
 
-        private List<Balance> refusing(long cost, boolean privileged) {
+        private List<Balance> refusing(Cost cost, boolean privileged) {
             List<Balance> refusing = new ArrayList<>(0);
             for (Balance balance : own) {
                 if (balance.withKept().refusal(cost, privileged) != null) {
@@ -138,7 +143,7 @@ final class RoomLedger {
             return usage.plus(kept);
         }
 
-        boolean fitsButForKept(long cost, boolean privileged) {
+        boolean fitsButForKept(Cost cost, boolean privileged) {
             return usage.excess(cost, privileged) == 0 && withKept().excess(cost, privileged) > 0;
         }
     }

@@ -9,7 +9,7 @@ public record Total(long runs, long cost) {
         return new Total(runs + other.runs, cost + other.cost);
     }
 
-    Total minus(Total other) {
+    public Total minus(Total other) {
         return new Total(runs - other.runs, cost - other.cost);
     }
 

@@ -26,10 +26,18 @@ final class TurnOrder {
     /** A queue, with its key's turn and its first job as they were when it joined the line. */
     private record Waiting(QueueCursor queue, long keyTurn, Candidate job) {}
 
+    /** A handler is in several groups if its jobs name different limits. */
+    private record GroupAndHandler(String group, String handler) {
+        static GroupAndHandler of(QueueCursor queue) {
+            return new GroupAndHandler(
+                    queue.queue().turns().group(), queue.lane().handler());
+        }
+    }
+
     /** The queue that is next in its group. */
     private record Next(Waiting waiting, HandlerLine handler) {}
 
-    private final Map<String, HandlerLine> handlers = new HashMap<>();
+    private final Map<GroupAndHandler, HandlerLine> handlers = new HashMap<>();
     private final Map<String, List<HandlerLine>> groups = new HashMap<>();
     private final Set<String> groupsToOffer = new LinkedHashSet<>();
     private final Queue<Next> offered =
@@ -51,7 +59,7 @@ final class TurnOrder {
 
     void add(QueueCursor queue) {
         Turns turns = queue.queue().turns();
-        handlers.computeIfAbsent(queue.lane().handler(), name -> {
+        handlers.computeIfAbsent(GroupAndHandler.of(queue), name -> {
             HandlerLine handler = new HandlerLine(turns.ofHandler());
             groups.computeIfAbsent(turns.group(), group -> new ArrayList<>()).add(handler);
             return handler;
@@ -84,7 +92,7 @@ final class TurnOrder {
     }
 
     private HandlerLine handlerOf(QueueCursor queue) {
-        return requireNonNull(handlers.get(queue.lane().handler()));
+        return requireNonNull(handlers.get(GroupAndHandler.of(queue)));
     }
 
     private void offerNextOf(String group) {

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * The room of some demands at one instant.
@@ -26,17 +27,14 @@ public record Usage(long now, Map<Demand, Room> rooms, Map<Quota, List<RunningCl
 
     /** Returns this usage with no room in some quotas. */
     public Usage filling(Set<Quota> quotas) {
-        if (quotas.isEmpty()) {
-            return this;
-        }
-        Map<Demand, Room> filled = new HashMap<>();
-        rooms.forEach((demand, room) -> filled.put(
-                demand,
-                new Room(
-                        room.quotas().stream()
-                                .map(usage -> quotas.contains(usage.quota()) ? usage.filled() : usage)
-                                .toList(),
-                        room.pause())));
-        return new Usage(now, filled, holding);
+        return quotas.isEmpty() ? this : with(usage -> quotas.contains(usage.quota()) ? usage.filled() : usage);
+    }
+
+    /** Returns this usage with a change to the use of each quota. */
+    public Usage with(UnaryOperator<QuotaUsage> change) {
+        Map<Demand, Room> changed = new HashMap<>();
+        rooms.forEach((demand, room) ->
+                changed.put(demand, new Room(room.quotas().stream().map(change).toList(), room.pause())));
+        return new Usage(now, changed, holding);
     }
 }

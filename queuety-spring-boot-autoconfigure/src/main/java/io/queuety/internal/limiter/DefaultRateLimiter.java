@@ -3,16 +3,21 @@ package io.queuety.internal.limiter;
 import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.Permit;
+import io.queuety.PermitRequest;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Quota;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.LimitInspector;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +32,7 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     private final LimitRegistry registry;
     private final LimitInspector inspector;
     private final Permits permits;
+    private final UnknownNames unknown;
     private final Wakeups wakeups;
 
     public DefaultRateLimiter(
@@ -35,7 +41,9 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
             LimitRegistry registry,
             LimitInspector inspector,
             Permits permits,
+            UnknownNames unknown,
             Wakeups wakeups) {
+        this.unknown = unknown;
         this.store = store;
         this.handlers = handlers;
         this.registry = registry;
@@ -46,14 +54,31 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
 
     @Override
     public void register(String name, long max, Duration window) {
-        Limit numbers = numbers(name, max, window);
+        registerNumbers(name, sliding(name, max, window));
+    }
+
+    @Override
+    public void registerMax(String name, long max) {
+        registerNumbers(name, numbers(name, max, presentWindow(name, "")));
+    }
+
+    @Override
+    public void registerMax(String name, String key, long max) {
+        Limit numbers = numbers(name, max, presentWindow(name, key(key)));
+        change(() -> store.limits().register(name, key, numbers));
+    }
+
+    private void registerNumbers(String name, Limit numbers) {
         change(() -> store.limits().register(name, null, numbers));
-        log.info("The limit '{}' is registered as {}", name, numbers);
+        log.info(
+                "The limit '{}' is registered as {}",
+                name,
+                Quota.renumbered(registry.last().rate(name).orElse(null), numbers));
     }
 
     @Override
     public void register(String name, String key, long max, Duration window) {
-        Limit numbers = numbers(name, max, window);
+        Limit numbers = sliding(name, max, window);
         change(() -> store.limits().register(name, key(key), numbers));
     }
 
@@ -111,6 +136,17 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     }
 
     @Override
+    public void pauseFor(String name, Duration length) {
+        warnIfUnknown(name(name));
+        change(() -> store.limits().pause(name, null, pause(length)));
+    }
+
+    @Override
+    public void pauseFor(String name, String key, Duration length) {
+        change(() -> store.limits().pause(name(name), key(key), pause(length)));
+    }
+
+    @Override
     public void resume(String name) {
         change(() -> store.limits().resume(name(name), null));
         log.info("'{}' is resumed", name);
@@ -133,20 +169,61 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
 
     @Override
     public Permit tryAcquire(String name, long cost) {
-        return permits.tryAcquire(name(name), "", Bounds.cost(cost));
+        return permits.tryAcquire(Demand.of(name(name), ""), Cost.of(Bounds.cost(cost)));
     }
 
     @Override
     public Permit tryAcquire(String name, String key, long cost) {
-        return permits.tryAcquire(name(name), key(key), Bounds.cost(cost));
+        return permits.tryAcquire(Demand.of(name(name), key(key)), Cost.of(Bounds.cost(cost)));
+    }
+
+    @Override
+    public Permit acquire(PermitRequest request) {
+        Duration maxWait = request.maxWait();
+        if (maxWait.isNegative()) {
+            throw new IllegalArgumentException("The maxWait is " + maxWait + ". Give zero or more.");
+        }
+        Demand demand = new Demand(
+                name(request.name()),
+                request.key().map(DefaultRateLimiter::key).orElse(""),
+                null,
+                Bounds.limits(request.limits()));
+        Duration bounded = Collections.min(List.of(maxWait, Duration.ofDays(366)));
+        Permit permit = permits.acquire(
+                PermitAsk.of(demand, Cost.checked(request.cost(), request.costs()), true), bounded, bounded);
+        unknown.warnOf(registry.last().limitsOf(demand).names());
+        return permit;
     }
 
     private LimitStatus statusOf(String name, String key) {
         return inspector.statuses(inspector.view(), List.of(name), key).get(0);
     }
 
-    private Limit numbers(String name, long max, Duration window) {
+    private Limit sliding(String name, long max, Duration window) {
         warnIfUnknown(name(name));
+        if (registry.last().rate(name).flatMap(Limit::resets).isPresent()) {
+            throw new IllegalArgumentException(
+                    "The limit '" + name + "' resets at fixed times, so it takes no window. Use registerMax.");
+        }
+        return numbers(name, max, window);
+    }
+
+    private Duration presentWindow(String name, String key) {
+        return statusOf(name(name), key)
+                .limit()
+                .map(Quota::longestWindow)
+                .orElseThrow(() -> new IllegalArgumentException("The name '" + name
+                        + "' has no rate limit whose max could be set. Use register, with a window."));
+    }
+
+    private static long pause(Duration length) {
+        if (length.isNegative()) {
+            throw new IllegalArgumentException("The pause is " + length + ". Give zero or more.");
+        }
+        return Math.min(Micros.of(length), Micros.of(Bounds.PROVIDERS_PAUSE));
+    }
+
+    private Limit numbers(String name, long max, Duration window) {
         long reserve = registry.last()
                 .declaration(name)
                 .map(Declaration::rate)

@@ -1,13 +1,19 @@
 package io.queuety.internal.limiter;
 
+import io.queuety.Explanation.Reason;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Awaited;
+import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Demand;
-import io.queuety.internal.limit.Quota;
-import io.queuety.internal.limit.QuotaUsage;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.NameAndKey;
+import io.queuety.internal.limit.Obstacle;
 import io.queuety.internal.limit.Room;
 import io.queuety.internal.limit.Usage;
+import io.queuety.internal.limiter.PermitSelector.Verdict;
 import io.queuety.internal.registry.EffectiveLimits;
+import io.queuety.internal.registry.Ledger;
 import io.queuety.internal.registry.LimitDeclarer;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
@@ -20,6 +26,7 @@ import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Transaction;
 import io.queuety.internal.usage.StartEstimator;
 import io.queuety.internal.usage.UsageReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -36,9 +43,10 @@ import java.util.stream.Collectors;
 public final class PermitClaimer {
 
     private static final int MOST_REMEMBERED = 10_000;
+    private static final Duration UNKNOWN_WAIT = Duration.ofSeconds(1);
 
-    /** What one transaction decided: a claim for each request that had room, and the room that each request met. */
-    private record Decision(Usage usage, List<Room> rooms, List<Claim> claims) {}
+    /** What one transaction decided on each request, and the rows of those that had room. */
+    private record Decision(StoredLimits limits, Usage usage, List<Verdict> verdicts, List<Claim> claims) {}
 
     private final Store store;
     private final LimitRegistry registry;
@@ -64,135 +72,167 @@ public final class PermitClaimer {
     }
 
     /** Answers the requests in order. */
-    List<PermitAnswer> claim(List<NewPermit> requests) {
-        Map<NewPermit, PermitAnswer> refusals = refuseWithoutLock(requests);
-        List<NewPermit> open = requests.stream()
-                .filter(request -> !refusals.containsKey(request))
-                .toList();
-        Iterator<PermitAnswer> decided =
-                open.isEmpty() ? Collections.emptyIterator() : claimLocked(open).iterator();
-        return requests.stream()
-                .map(request -> refusals.containsKey(request) ? refusals.get(request) : decided.next())
+    List<PermitAnswer> claim(List<PermitAsk> asks) {
+        Map<PermitAsk, PermitAnswer> refusals = refuseWithoutLock(asks);
+        List<PermitAsk> open =
+                asks.stream().filter(ask -> !refusals.containsKey(ask)).toList();
+        Iterator<PermitAnswer> decided = open.isEmpty()
+                ? Collections.emptyIterator()
+                : answers(open, claimLocked(open)).iterator();
+        return asks.stream()
+                .map(ask -> refusals.containsKey(ask) ? refusals.get(ask) : decided.next())
                 .toList();
     }
 
     /** Callers that keep asking for a full key would otherwise keep its limit's lock from the jobs of every other key. */
-    private Map<NewPermit, PermitAnswer> refuseWithoutLock(List<NewPermit> requests) {
-        List<NewPermit> doubtful = requests.stream()
-                .filter(request -> refusedLast.contains(demand(request)))
+    private Map<PermitAsk, PermitAnswer> refuseWithoutLock(List<PermitAsk> asks) {
+        List<PermitAsk> doubtful = asks.stream()
+                .filter(ask -> ask.awaited().isEmpty() && refusedLast.contains(ask.demand()))
                 .distinct()
                 .toList();
-        Map<NewPermit, PermitAnswer> refusals = new HashMap<>();
+        Map<PermitAsk, PermitAnswer> refusals = new HashMap<>();
         if (!doubtful.isEmpty()) {
             Stamp stamp = store.limits().stamp();
-            Usage usage = usageReader.read(
-                    store, EffectiveLimits.read(store, registry.at(store, stamp), stamp, demands(doubtful)));
-            for (NewPermit request : doubtful) {
-                Room room = usage.room(demand(request));
-                if (room.admits(request.cost(), true)) {
-                    refusedLast.remove(demand(request));
+            EffectiveLimits limits = EffectiveLimits.read(store, registry.at(store, stamp), stamp, demands(doubtful));
+            Usage usage = usageReader.read(store, limits);
+            for (PermitAsk ask : doubtful) {
+                Verdict verdict = new PermitSelector(usage, limits).judge(ask);
+                if (verdict.granted()) {
+                    refusedLast.remove(ask.demand());
                 } else {
-                    refusals.put(request, refusal(request, room, usage));
+                    refusals.put(ask, refusal(ask, verdict, usage));
                 }
             }
         }
         return refusals;
     }
 
-    private List<PermitAnswer> claimLocked(List<NewPermit> requests) {
+    private Decision claimLocked(List<PermitAsk> asks) {
         Optional<Decision> made = Optional.empty();
         while (made.isEmpty()) {
-            if (lacksDeclaration(registry.last(), requests)) {
+            if (lacksDeclaration(registry.last(), asks)) {
                 declarer.sync(lease.workerSince());
             }
             while (lease.valid().isEmpty()) {
                 lease.renew();
             }
             made = held.claiming(
-                    () -> store.inTransaction(tx -> decide(tx, requests)),
+                    () -> store.inTransaction(tx -> decide(tx, asks)),
                     result -> result.map(Decision::claims).orElse(List.of()));
         }
-        Decision decision = made.get();
+        return made.get();
+    }
+
+    /** Returns nothing where what was locked is no longer what must be. */
+    private Optional<Decision> decide(Transaction tx, List<PermitAsk> asks) {
+        LockedLimits locked = tx.lock(limitNames(registry.last(), asks));
+        StoredLimits stored = registry.at(tx, locked.stamp());
+        OptionalLong leaseId = lease.valid();
+        List<String> needed = limitNames(stored, asks).stream()
+                .filter(name -> stored.row(name).isPresent())
+                .toList();
+        if (leaseId.isEmpty() || lacksDeclaration(stored, asks) || !locked.covers(needed)) {
+            return Optional.empty();
+        }
+        EffectiveLimits limits = EffectiveLimits.read(tx, stored, locked.stamp(), demands(asks));
+        Usage usage = usageReader.readLocked(tx, limits);
+
+        PermitSelector selector = new PermitSelector(usage, limits);
+        List<Verdict> verdicts = new ArrayList<>();
+        List<NewPermit> rows = new ArrayList<>();
+        for (PermitAsk ask : asks) {
+            Verdict verdict = selector.decide(ask);
+            verdicts.add(verdict);
+            if (verdict.granted() && verdict.counts()) {
+                ledgers(stored, ask)
+                        .forEach(ledger -> rows.add(ledger.permit(ask.demand().key(), ask.cost())));
+            }
+        }
+
+        tx.limits().savePaces(selector.paces());
+        selector.awaited().forEach((row, awaited) -> saveAwaited(tx, stored, row, awaited));
+        List<Claim> claims = tx.claims().open(rows, new Claimant(leaseId.getAsLong(), usage.now(), Set.of()));
+        return Optional.of(new Decision(stored, usage, verdicts, claims));
+    }
+
+    private static void saveAwaited(Transaction tx, StoredLimits stored, NameAndKey row, Awaited awaited) {
+        if (stored.needsKeysReadUntil(row.name(), awaited.until())) {
+            tx.limits().readKeysUntil(row.name(), awaited.until());
+        }
+        tx.limits().lockKey(row);
+        tx.limits().saveAwaited(row, awaited);
+    }
+
+    private List<PermitAnswer> answers(List<PermitAsk> asks, Decision decision) {
         Iterator<Claim> claims = decision.claims().iterator();
-        Map<NewPermit, PermitAnswer> refusals = new HashMap<>();
+        Map<List<?>, PermitAnswer> refusals = new HashMap<>();
         List<PermitAnswer> answers = new ArrayList<>();
-        for (NewPermit request : requests) {
-            Room room = decision.rooms().get(answers.size());
-            if (!room.admits(request.cost(), true)) {
-                answers.add(refusals.computeIfAbsent(request, same -> refusal(request, room, decision.usage())));
+        for (PermitAsk ask : asks) {
+            Verdict verdict = decision.verdicts().get(answers.size());
+            if (!verdict.granted()) {
+                answers.add(refusals.computeIfAbsent(
+                        List.of(ask.demand(), ask.cost(), verdict), alike -> refusal(ask, verdict, decision.usage())));
+            } else if (verdict.counts()) {
+                answers.add(new PermitAnswer.Granted(
+                        ask.names(decision.limits()), Ledger.places(ledgers(decision.limits(), ask), claims)));
             } else {
-                answers.add(
-                        room.quotas().isEmpty()
-                                ? new PermitAnswer.Unlimited()
-                                : new PermitAnswer.Granted(claims.next()));
+                answers.add(new PermitAnswer.Unlimited());
             }
         }
         return answers;
     }
 
-    /** Returns nothing where what was locked is no longer what must be. */
-    private Optional<Decision> decide(Transaction tx, List<NewPermit> requests) {
-        LockedLimits locked = tx.lock(limitNames(registry.last(), requests));
-        StoredLimits stored = registry.at(tx, locked.stamp());
-        OptionalLong leaseId = lease.valid();
-        List<String> needed = limitNames(stored, requests).stream()
-                .filter(name -> stored.row(name).isPresent())
-                .toList();
-        if (leaseId.isEmpty() || lacksDeclaration(stored, requests) || !locked.covers(needed)) {
-            return Optional.empty();
-        }
-        Usage usage = usageReader.readLocked(tx, EffectiveLimits.read(tx, stored, locked.stamp(), demands(requests)));
-
-        Map<Quota, QuotaUsage> taken = new HashMap<>();
-        List<Room> rooms = new ArrayList<>();
-        List<NewPermit> granted = new ArrayList<>();
-        for (NewPermit request : requests) {
-            Room room = usage.room(demand(request)).with(taken);
-            rooms.add(room);
-            if (!room.quotas().isEmpty() && room.admits(request.cost(), true)) {
-                room.quotas().forEach(used -> taken.put(used.quota(), used.afterStart(request.cost())));
-                granted.add(request);
-            }
-        }
-
-        tx.limits()
-                .savePaces(taken.values().stream()
-                        .filter(used -> used.quota().paced())
-                        .toList());
-        return Optional.of(new Decision(
-                usage, rooms, tx.claims().open(granted, new Claimant(leaseId.getAsLong(), usage.now(), Set.of()))));
-    }
-
-    private PermitAnswer refusal(NewPermit request, Room room, Usage usage) {
-        Optional<String> never = room.neverFits(request.cost(), true);
+    private PermitAnswer refusal(PermitAsk ask, Verdict verdict, Usage usage) {
+        Room room = verdict.refusal();
+        Optional<String> never = room.neverFits(ask.cost(), true);
         if (never.isPresent()) {
             return new PermitAnswer.TooLarge(never.get());
         }
         if (refusedLast.size() >= MOST_REMEMBERED) {
             refusedLast.clear();
         }
-        refusedLast.add(demand(request));
-        return new PermitAnswer.Refused(new StartEstimator(store)
-                .obstacle(usage, room, request.cost(), true)
-                .orElseThrow()
-                .waitFrom(usage.now()));
+        refusedLast.add(ask.demand());
+        Set<NameAndKey> by = PermitSelector.rows(room.quotas());
+        by.addAll(verdict.behind());
+        return new StartEstimator(store)
+                .obstacle(usage, room, ask.cost(), true)
+                .map(obstacle -> new PermitAnswer.Refused(
+                        obstacle.name(), obstacle.waitFrom(usage.now()), atLeast(ask, room, obstacle, usage), by))
+                .orElseGet(() -> new PermitAnswer.Refused(ask.demand().handler(), UNKNOWN_WAIT, Duration.ZERO, by));
     }
 
-    private boolean lacksDeclaration(StoredLimits limits, List<NewPermit> requests) {
-        return requests.stream().map(NewPermit::name).distinct().anyMatch(name -> declarer.missingFrom(limits, name));
+    private static Duration atLeast(PermitAsk ask, Room room, Obstacle obstacle, Usage usage) {
+        if (obstacle.until() == Micros.NEVER) {
+            return obstacle.reason() == Reason.LIMITED ? Bounds.DELAY : Duration.ZERO;
+        }
+        // Estimates are often far above the real cost, and give the difference back when they are reported.
+        boolean onlyEstimates = obstacle.reason() == Reason.LIMITED
+                && room.quotas().stream()
+                        .filter(used -> used.quota().name().equals(obstacle.name()))
+                        .allMatch(used -> used.quota().weighted()
+                                && used.excess(ask.cost(), true)
+                                        <= usage.holding(used.quota()).stream()
+                                                .mapToLong(
+                                                        claims -> claims.total().cost())
+                                                .sum());
+        return onlyEstimates ? Duration.ZERO : obstacle.waitFrom(usage.now());
     }
 
-    private static Set<String> limitNames(StoredLimits limits, List<NewPermit> requests) {
-        return requests.stream()
-                .flatMap(request -> limits.limitsOf(request.name()).names().stream())
+    private boolean lacksDeclaration(StoredLimits limits, List<PermitAsk> asks) {
+        return limitNames(limits, asks).stream().anyMatch(name -> declarer.missingFrom(limits, name));
+    }
+
+    private static List<Ledger> ledgers(StoredLimits limits, PermitAsk ask) {
+        return limits.ledgers(ask.names(limits), List.of());
+    }
+
+    private static Set<String> limitNames(StoredLimits limits, List<PermitAsk> asks) {
+        return asks.stream()
+                .flatMap(ask -> limits.limitsOf(ask.demand()).names().stream())
                 .collect(Collectors.toSet());
     }
 
-    private static List<Demand> demands(List<NewPermit> requests) {
-        return requests.stream().map(PermitClaimer::demand).toList();
-    }
-
-    private static Demand demand(NewPermit request) {
-        return new Demand(request.name(), request.key(), null);
+    private static List<Demand> demands(List<PermitAsk> asks) {
+        return asks.stream().map(PermitAsk::demand).toList();
     }
 }

@@ -5,6 +5,7 @@ import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits;
@@ -99,8 +100,9 @@ public final class CronScheduler {
                 queue,
                 Priority.NORMAL,
                 "",
-                1,
+                Cost.ONE,
                 null,
+                List.of(),
                 Micros.of(tick),
                 0,
                 0,

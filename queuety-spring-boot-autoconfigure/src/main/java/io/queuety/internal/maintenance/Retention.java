@@ -2,6 +2,7 @@ package io.queuety.internal.maintenance;
 
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Range;
+import io.queuety.internal.registry.Ledger;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Counts.Moment;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes old jobs, old log rows that no window needs, and keys that say nothing. */
@@ -59,11 +61,14 @@ public final class Retention {
         Map<String, Long> undeclared = new WindowReview(store, Micros.of(interval())).longestWindows(now);
 
         ToLongFunction<String> window = name -> limits.limitsOf(name).names().stream()
-                .mapToLong(limit -> Math.max(limits.longestWindow(limit), undeclared.getOrDefault(limit, 0L)))
+                .mapToLong(limit -> Math.max(limits.longestWindow(limit, now), undeclared.getOrDefault(limit, 0L)))
                 .reduce(0, Math::max);
         deleted += deleteLog(
                 limits.rows().stream()
-                        .map(row -> oldLog(row.name(), periods.of(row.name()), window.applyAsLong(row.name()), now))
+                        .flatMap(row -> Stream.concat(
+                                        Stream.of(row.name()), limits.unitLedger(row.name()).map(Ledger::name).stream())
+                                .distinct()
+                                .map(name -> oldLog(name, periods.of(row.name()), window.applyAsLong(row.name()), now)))
                         .toList(),
                 goOn);
         for (String name : store.housekeeping().namesWithIdleKeys(now)) {

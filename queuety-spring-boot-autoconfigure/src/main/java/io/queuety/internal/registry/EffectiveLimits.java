@@ -3,9 +3,14 @@ package io.queuety.internal.registry;
 import io.queuety.Explanation.Reason;
 import io.queuety.Limit;
 import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Feedback;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.NameAndKey;
 import io.queuety.internal.limit.Obstacle;
 import io.queuety.internal.limit.Pace;
+import io.queuety.internal.limit.ProviderReport;
 import io.queuety.internal.limit.Quota;
+import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits.KeyRow;
 import io.queuety.internal.store.Limits.Row;
@@ -14,18 +19,18 @@ import io.queuety.internal.store.Tables;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The quotas and pauses that hold for some demands at one instant: the stored limits, with their keys' own settings. */
+/** The quotas and pauses that hold for some demands at one instant: the stored limits, with their keys' own rows. */
 public final class EffectiveLimits {
 
-    private record NameAndKey(String name, String key) {}
+    private static final long LONGEST_FIRST_CALL = 5 * Micros.SECOND;
 
     private final StoredLimits stored;
     private final Stamp stamp;
@@ -40,25 +45,22 @@ public final class EffectiveLimits {
         this.keys = keys;
     }
 
-    /** Reads the keys' plans, pauses and paces, if any of these demands' limits has some. */
+    /** Reads the keys' rows, if any of these demands' limits may have some. */
     public static EffectiveLimits read(Tables tables, StoredLimits stored, Stamp stamp, Collection<Demand> demands) {
-        List<String> withKeyRows = demands.stream()
-                .map(Demand::handler)
-                .distinct()
-                .flatMap(handler -> stored.limitsOf(handler).names().stream())
-                .distinct()
+        Set<String> names = new HashSet<>();
+        demands.forEach(demand -> names.addAll(stored.limitsOf(demand).names()));
+        List<String> withKeyRows = names.stream()
                 .filter(name -> stored.row(name)
                                 .filter(row -> row.keysUntil() > stamp.now())
                                 .isPresent()
-                        || stored.rate(name).filter(Limit::paced).isPresent())
+                        || stored.rate(name).filter(Limit::paced).isPresent()
+                        || !stored.feedback(name).equals(Feedback.NONE))
                 .toList();
         Map<NameAndKey, KeyRow> keys = new HashMap<>();
         if (!withKeyRows.isEmpty()) {
             Set<String> wanted = Stream.concat(Stream.of(""), demands.stream().map(Demand::key))
                     .collect(Collectors.toSet());
-            tables.limits()
-                    .keys(withKeyRows, wanted)
-                    .forEach(row -> keys.put(new NameAndKey(row.name(), row.key()), row));
+            tables.limits().keys(withKeyRows, wanted).forEach(row -> keys.put(row.id(), row));
         }
         return new EffectiveLimits(stored, stamp, demands, keys);
     }
@@ -78,7 +80,13 @@ public final class EffectiveLimits {
     /** Returns all that a job or permit takes from. */
     public List<Quota> quotas(Demand demand) {
         List<Quota> quotas = new ArrayList<>();
-        stored.limitsOf(demand.handler()).names().forEach(name -> quotas.addAll(quotasOf(name, demand.key())));
+        for (String name : stored.limitsOf(demand).names()) {
+            List<Quota> own = quotasOf(name, demand.key());
+            quotas.addAll(own);
+            if (!keys.isEmpty() && !own.isEmpty()) {
+                addFeedback(own.get(0), quotas);
+            }
+        }
         Quota carried = demand.carried() == null ? null : Quota.carried(demand.handler(), demand.carried());
         if (carried != null && !quotas.contains(carried)) {
             quotas.add(carried);
@@ -86,9 +94,9 @@ public final class EffectiveLimits {
         return quotas;
     }
 
-    /** Returns one name's quotas for a key; the last is the most particular. */
+    /** Returns the quotas that one name's settings give a key; the last is the most particular. */
     public List<Quota> quotasOf(String name, String key) {
-        Limit rate = stored.rate(name).orElse(null);
+        Limit rate = stored.rate(name, stamp.now()).orElse(null);
         Limit plan =
                 plan(name, key).map(numbers -> Quota.renumbered(rate, numbers)).orElse(null);
         int concurrency = stored.concurrency(name);
@@ -99,7 +107,7 @@ public final class EffectiveLimits {
             return List.of(new Quota(name, members, key, plan != null ? plan : rate, concurrency, declaredMax));
         }
         List<Quota> quotas = new ArrayList<>(2);
-        if (rate != null || concurrency > 0) {
+        if (stored.restricts(name)) {
             quotas.add(new Quota(name, members, null, rate, concurrency, declaredMax));
         }
         if (plan != null) {
@@ -109,39 +117,67 @@ public final class EffectiveLimits {
     }
 
     public Optional<Limit> plan(String name, String key) {
-        return keyRow(name, key).map(KeyRow::plan);
+        return Optional.ofNullable(keyRow(new NameAndKey(name, key)).plan());
     }
 
     /** Returns the longest pause that holds a job or permit. */
     public Optional<Obstacle> pause(Demand demand) {
-        if (keys.isEmpty() && stored.pausedUntil(demand.handler()) <= stamp.now()) {
+        HandlerLimits limits = stored.limitsOf(demand);
+        if (keys.isEmpty() && stored.most(limits, Row::pausedUntil) <= stamp.now()) {
             return Optional.empty();
         }
-        return stored.limitsOf(demand.handler()).names().stream()
-                .flatMap(name -> Stream.of(
-                        new Obstacle(
-                                Reason.PAUSED,
-                                name,
-                                false,
-                                stored.row(name).map(Row::pausedUntil).orElse(0L)),
-                        new Obstacle(
-                                Reason.PAUSED,
-                                name,
-                                true,
-                                keyRow(name, demand.key())
-                                        .map(KeyRow::pausedUntil)
-                                        .orElse(0L))))
-                .filter(pause -> pause.until() > stamp.now())
-                .max(Obstacle.BY_LENGTH);
+        List<Obstacle> pauses = new ArrayList<>();
+        for (String name : limits.names()) {
+            Quota.Source source =
+                    tripped(stored.rowOf(name, demand.key())) ? Quota.Source.BREAKER : Quota.Source.SETTINGS;
+            long ofAll = stored.row(name).map(Row::pausedUntil).orElse(0L);
+            long ofKey = keyRow(new NameAndKey(name, demand.key())).pausedUntil();
+            pauses.add(new Obstacle(Reason.PAUSED, source, name, false, ofAll));
+            pauses.add(new Obstacle(Reason.PAUSED, source, name, true, ofKey));
+        }
+        return pauses.stream().filter(pause -> pause.until() > stamp.now()).max(Obstacle.BY_LENGTH);
     }
 
     public Pace pace(Quota quota) {
-        return keyRow(quota.name(), Objects.requireNonNullElse(quota.key(), ""))
-                .map(KeyRow::pace)
-                .orElse(Pace.NONE);
+        return quota.paced() ? keyRow(quota.row()).pace() : Pace.NONE;
     }
 
-    private Optional<KeyRow> keyRow(String name, String key) {
-        return keys.isEmpty() ? Optional.empty() : Optional.ofNullable(keys.get(new NameAndKey(name, key)));
+    /** Returns a use as jobs meet it, who leave waiting callers their room. */
+    public QuotaUsage behindWaitingCallers(QuotaUsage usage) {
+        return keys.isEmpty()
+                ? usage
+                : usage.behind(keyRow(usage.quota().row()).awaited().at(stamp.now()));
+    }
+
+    /** Returns whether any caller of {@code acquire} waits for these limits. */
+    public boolean hasWaitingCallers() {
+        return keys.values().stream().anyMatch(row -> row.awaited().until() > stamp.now());
+    }
+
+    public KeyRow keyRow(NameAndKey id) {
+        return keys.isEmpty() ? KeyRow.NONE : keys.getOrDefault(id, KeyRow.NONE);
+    }
+
+    /** Returns whether a limit's breaker has tripped, and no run has succeeded since. */
+    public boolean tripped(NameAndKey id) {
+        Feedback.Breaker breaker = stored.feedback(id.name()).breaker();
+        return breaker != null && keyRow(id).failures().trip(breaker);
+    }
+
+    /** Adds what the provider's answers and failures add to a limit's own quota. */
+    private void addFeedback(Quota own, List<Quota> quotas) {
+        ProviderReport report = keyRow(own.row()).report();
+        if (report.resetsAt() > stamp.now()) {
+            quotas.add(own.reported(report));
+        } else if (stored.feedback(own.name()).headers() != null
+                && report.remaining() < own.allowed(true) / 2
+                && stamp.now() < report.resetsAt() + Math.min(LONGEST_FIRST_CALL, own.window() / 10)) {
+            // Someone else may have taken their share at the reset, and a burst would be refused before any answer says
+            // so.
+            quotas.add(own.oneAtATime(Quota.Source.FIRST_AFTER_RESET));
+        }
+        if (tripped(own.row())) {
+            quotas.add(own.oneAtATime(Quota.Source.BREAKER));
+        }
     }
 }

@@ -5,17 +5,28 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What follows for a handler from all of its limits.
+ * What follows for a handler's jobs from all of their limits.
  *
- * @param names its own name, and those of the limits that it names
- * @param limited whether any has a rate or a concurrency
- * @param shared whether another handler takes from any
- * @param hasConcurrency whether any has a concurrency, so that the end of a run makes room at once
+ * @param names the handler's own name, and those of the limits that it or the jobs name
+ * @param groups what they have in common with other jobs that compete for the same room; the first orders their turns
+ * @param places the rows that each run needs besides its job's
+ * @param limited whether any has a rate, a concurrency or a breaker, or the jobs name one
+ * @param shared whether another handler may take from any
+ * @param endFreesRoom whether the end of a run may make room at once, as under a concurrency
  * @param paced whether any is paced
  * @param startWindow the shortest window that counts from the start, or {@link Micros#NEVER}
+ * @param breakers the names of those that have a breaker
  */
 public record HandlerLimits(
-        List<String> names, boolean limited, boolean shared, boolean hasConcurrency, boolean paced, long startWindow) {
+        List<String> names,
+        List<String> groups,
+        List<Ledger> places,
+        boolean limited,
+        boolean shared,
+        boolean endFreesRoom,
+        boolean paced,
+        long startWindow,
+        List<String> breakers) {
 
     /**
      * Returns how long after it was called a handler counts as under way. Its thread may be held up before its first

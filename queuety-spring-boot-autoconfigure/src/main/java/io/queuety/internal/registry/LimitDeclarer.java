@@ -100,7 +100,7 @@ public final class LimitDeclarer {
     private boolean dropped(Row row, StoredLimits stored, long me) {
         return row.declaration() != null
                 && stored.handler(row.name()).isEmpty()
-                && stored.members(row.name()).size() == 1
+                && stored.takers(row.name()).size() == 1
                 && row.declaredBy() != 0
                 && row.declaredBy() < me
                 && store.leases().all().stream().noneMatch(held -> held.holder().startedAt() == row.declaredBy());
@@ -124,7 +124,12 @@ public final class LimitDeclarer {
                 .forEach(limit -> own.put(
                         limit.name(),
                         new Declaration(
-                                limit.rate(), limit.concurrency(), limit.perKey(), Micros.of(retention), null)));
+                                limit.rate(),
+                                limit.concurrency(),
+                                limit.perKey(),
+                                limit.feedback(),
+                                Micros.of(retention),
+                                null)));
         handlers.byName().forEach((name, handler) -> {
             HandlerSettings settings = handler.settings();
             own.put(
@@ -132,7 +137,8 @@ public final class LimitDeclarer {
                     new Declaration(
                             settings.rateLimit(),
                             settings.concurrency(),
-                            settings.rateLimit() != null && settings.rateLimit().perKey(),
+                            settings.perKey(),
+                            settings.feedback(),
                             Micros.of(retention),
                             new Declaration.OfHandler(
                                     settings.queue(),

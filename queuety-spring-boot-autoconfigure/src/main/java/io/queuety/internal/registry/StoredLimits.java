@@ -2,9 +2,14 @@ package io.queuety.internal.registry;
 
 import io.queuety.CountFrom;
 import io.queuety.Limit;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.NameAndKey;
 import io.queuety.internal.limit.Quota;
+import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.Limits.Row;
@@ -13,20 +18,27 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Every stored declaration, registered limit and pause, at one revision. */
 public final class StoredLimits {
 
+    private static final int MOST_COMBINATIONS = 10_000;
+
     private final Map<String, Row> rows = new LinkedHashMap<>();
-    private final Map<String, List<String>> members = new HashMap<>();
+    private final Map<String, List<String>> takers = new HashMap<>();
     private final Map<String, String> groups = new HashMap<>();
     private final Map<String, HandlerLimits> byHandler = new HashMap<>();
+    private final Map<List<?>, HandlerLimits> withNamed = new ConcurrentHashMap<>();
+    private final Map<String, Limit> rates = new ConcurrentHashMap<>();
     private final long revision;
 
     private StoredLimits(long revision) {
@@ -37,8 +49,9 @@ public final class StoredLimits {
         StoredLimits limits =
                 new StoredLimits(rows.stream().mapToLong(Row::revision).sum());
         rows.stream().sorted(Comparator.comparing(Row::name)).forEach(row -> limits.rows.put(row.name(), row));
+        limits.rows.keySet().forEach(name -> limits.inForce(name).ifPresent(rate -> limits.rates.put(name, rate)));
         limits.rows.keySet().forEach(limits::connect);
-        limits.rows.keySet().forEach(name -> limits.byHandler.put(name, limits.summarize(name)));
+        limits.rows.keySet().forEach(name -> limits.byHandler.put(name, limits.summarize(name, List.of())));
         return limits;
     }
 
@@ -65,22 +78,83 @@ public final class StoredLimits {
 
     /** Returns the rate in force: the declared one, with any registered numbers. */
     public Optional<Limit> rate(String name) {
-        Optional<Limit> declared = declaration(name).map(Declaration::rate);
-        return row(name)
-                .map(Row::registered)
-                .map(numbers -> Quota.renumbered(declared.orElse(null), numbers).perKey(perKey(name)))
-                .or(() -> declared);
+        return Optional.ofNullable(rates.get(name));
     }
 
-    /** Returns the names whose runs count towards a limit, its own included. */
+    /** Returns the rate in force, in its period at an instant if it resets. */
+    public Optional<Limit> rate(String name, long now) {
+        Limit rate = rates.get(name);
+        return rate == null || rate.nextReset().isEmpty()
+                ? Optional.ofNullable(rate)
+                : Optional.ofNullable(rates.computeIfPresent(name, (same, last) -> last.at(Micros.instant(now))));
+    }
+
+    public Feedback feedback(String name) {
+        return declaration(name).map(Declaration::feedback).orElse(Feedback.NONE);
+    }
+
+    /** Returns whether a name has a rate, a concurrency or a breaker of its own. */
+    public boolean restricts(String name) {
+        return rates.containsKey(name)
+                || concurrency(name) > 0
+                || feedback(name).breaker() != null;
+    }
+
+    /** Returns the first of these names that no process has declared or registered. */
+    public Optional<String> undefined(List<String> names) {
+        return names.stream()
+                .filter(name -> declaration(name).isEmpty() && !rates.containsKey(name))
+                .findFirst();
+    }
+
+    /** Returns the handlers that name a limit, and the limit's own name. */
+    public List<String> takers(String name) {
+        return takers.getOrDefault(name, List.of(name));
+    }
+
+    /** Returns the names whose rows count towards a limit. */
     public List<String> members(String name) {
-        return members.getOrDefault(name, List.of(name));
+        return unitLedger(name).map(ledger -> List.of(ledger.name())).orElseGet(() -> takers(name));
+    }
+
+    /** A job's row has one cost, so a limit with a unit has rows of its own. No user's name ends in a space. */
+    public Optional<Ledger> unitLedger(String name) {
+        return rate(name)
+                .flatMap(Limit::unit)
+                .map(unit -> new Ledger(handler(name).isEmpty() ? name : shortened(name) + " ", unit));
+    }
+
+    /** Returns where a run must be logged to count in these limits, if it already counts in some. */
+    public List<Ledger> ledgers(List<String> names, Collection<String> already) {
+        Set<String> counted = new HashSet<>(already);
+        List<Ledger> ledgers = new ArrayList<>();
+        for (String name : names) {
+            Optional<Ledger> ofUnit = unitLedger(name);
+            if (!counted.contains(name) && (ofUnit.isEmpty() || handler(name).isPresent())) {
+                ledgers.add(new Ledger(name, null));
+                counted.addAll(namesOf(name));
+            }
+            ofUnit.ifPresent(ledgers::add);
+        }
+        return ledgers;
     }
 
     /** Takes a handler's name, or the name that a permit asks for. */
     public HandlerLimits limitsOf(String handler) {
         HandlerLimits known = byHandler.get(handler);
-        return known != null ? known : summarize(handler);
+        return known != null ? known : summarize(handler, List.of());
+    }
+
+    public HandlerLimits limitsOf(Lane lane) {
+        return limitsOf(lane.handler(), lane.limits());
+    }
+
+    public HandlerLimits limitsOf(Demand demand) {
+        return limitsOf(demand.handler(), demand.limits());
+    }
+
+    public HandlerLimits limitsOf(Claim claim) {
+        return limitsOf(claim.handler(), claim.limits());
     }
 
     /** Returns a lane's queue, where its dispatch left that to the handler. */
@@ -95,12 +169,29 @@ public final class StoredLimits {
         return worker.serves(lane.handler(), queue(lane.handler(), lane.queue()));
     }
 
-    /** Returns the longer of a limit's declared window and its registered one, or 0. */
-    public long longestWindow(String name) {
-        return Stream.of(rate(name), declaration(name).map(Declaration::rate))
+    /** Returns the longer of a limit's declared window and the one in force, or 0. */
+    public long longestWindow(String name, long now) {
+        return Stream.of(rate(name, now), declaration(name).map(Declaration::rate))
                 .flatMap(Optional::stream)
                 .mapToLong(rate -> Micros.of(rate.window()))
                 .reduce(0, Math::max);
+    }
+
+    /** Returns whether some key of a name may have a plan. */
+    public boolean mayHavePlans(String name) {
+        return row(name).filter(row -> row.keysUntil() == Micros.NEVER).isPresent();
+    }
+
+    /** Returns the longest sliding window that any key of a name may have. */
+    public long longestWindowOfAnyKey(String name) {
+        long own = rate(name).map(rate -> Micros.of(rate.window())).orElse(0L);
+        return mayHavePlans(name) ? Math.max(own, row(name).orElseThrow().longestWindow()) : own;
+    }
+
+    /** Returns whether claims would stop reading a name's key rows before an instant. */
+    public boolean needsKeysReadUntil(String name, long until) {
+        return feedback(name).equals(Feedback.NONE)
+                && row(name).map(Row::keysUntil).orElse(0L) < until;
     }
 
     /** Returns a name that is the same for all handlers that limits connect. */
@@ -116,28 +207,59 @@ public final class StoredLimits {
         return declaration(name).map(Declaration::concurrency).orElse(0);
     }
 
-    public long pausedUntil(String handler) {
-        return most(handler, Row::pausedUntil);
+    /** Returns until when a pause holds all of a lane's jobs. A limit that nobody has defined yet holds them too. */
+    public long heldUntil(Lane lane) {
+        return lane.limits().isEmpty() || undefined(lane.limits()).isEmpty()
+                ? most(limitsOf(lane), Row::pausedUntil)
+                : Micros.NEVER;
     }
 
     /** Returns whether a lane's jobs need their limits' locks to start. */
     public boolean isLimited(Lane lane, long now) {
-        return lane.limit() != null
-                || limitsOf(lane.handler()).limited()
-                || (lane.keyed() && most(lane.handler(), Row::keysUntil) > now);
+        HandlerLimits limits = limitsOf(lane);
+        return lane.limit() != null || limits.limited() || (lane.keyed() && most(limits, Row::keysUntil) > now);
     }
 
-    boolean perKey(String name) {
+    public boolean perKey(String name) {
         return declaration(name).map(Declaration::perKey).orElse(false);
     }
 
-    private long most(String handler, ToLongFunction<Row> value) {
+    /** Returns where a provider's word on a run of this key is stored: for the key only where the limit is per key. */
+    public NameAndKey rowOf(String name, String key) {
+        return new NameAndKey(name, perKey(name) ? key : "");
+    }
+
+    long most(HandlerLimits limits, ToLongFunction<Row> value) {
         long most = 0;
-        for (String name : limitsOf(handler).names()) {
+        for (String name : limits.names()) {
             Row row = rows.get(name);
             most = row == null ? most : Math.max(most, value.applyAsLong(row));
         }
         return most;
+    }
+
+    private HandlerLimits limitsOf(String handler, List<String> named) {
+        if (named.isEmpty()) {
+            return limitsOf(handler);
+        }
+        if (withNamed.size() >= MOST_COMBINATIONS) {
+            withNamed.clear();
+        }
+        return withNamed.computeIfAbsent(List.of(handler, named), both -> summarize(handler, named));
+    }
+
+    private Optional<Limit> inForce(String name) {
+        Optional<Limit> declared = declaration(name).map(Declaration::rate);
+        return row(name)
+                .map(Row::registered)
+                .map(numbers -> Quota.renumbered(declared.orElse(null), numbers).perKey(perKey(name)))
+                .or(() -> declared);
+    }
+
+    private static String shortened(String name) {
+        return name.length() < Bounds.NAME_LENGTH
+                ? name
+                : name.substring(0, name.offsetByCodePoints(name.length(), -1));
     }
 
     private List<String> namesOf(String name) {
@@ -148,31 +270,51 @@ public final class StoredLimits {
 
     private void connect(String name) {
         for (String limit : namesOf(name)) {
-            members.computeIfAbsent(limit, each -> new ArrayList<>()).add(name);
-            if (!group(limit).equals(group(name))) {
-                groups.put(group(name), group(limit));
-            }
+            takers.computeIfAbsent(limit, each -> new ArrayList<>()).add(name);
+            join(name, limit);
+        }
+        unitLedger(name).ifPresent(ledger -> join(ledger.name(), name));
+    }
+
+    private void join(String name, String other) {
+        if (!group(name).equals(group(other))) {
+            groups.put(group(name), group(other));
         }
     }
 
-    private HandlerLimits summarize(String name) {
-        List<String> names = namesOf(name);
-        List<Limit> rates =
+    private HandlerLimits summarize(String handler, List<String> named) {
+        List<String> own = namesOf(handler);
+        List<String> names = Stream.concat(own.stream(), named.stream().flatMap(name -> namesOf(name).stream()))
+                .distinct()
+                .toList();
+        List<Limit> all =
                 names.stream().map(this::rate).flatMap(Optional::stream).toList();
-        boolean hasConcurrency = names.stream().anyMatch(limit -> concurrency(limit) > 0);
-        boolean shared = names.stream()
-                .flatMap(limit -> members(limit).stream())
-                .anyMatch(member -> !member.equals(name) && handler(member).isPresent());
+        boolean restricted = own.stream().anyMatch(this::restricts);
+        boolean shared = own.stream()
+                .flatMap(limit -> takers(limit).stream())
+                .anyMatch(taker -> !taker.equals(handler) && handler(taker).isPresent());
+        // Jobs that have only their handler in common do not compete, so one that is held is no reason to look at
+        // another.
+        List<String> competing = new ArrayList<>(named);
+        if (named.isEmpty() || restricted) {
+            competing.add(shared ? 0 : named.size(), handler);
+        }
         return new HandlerLimits(
                 names,
-                hasConcurrency || !rates.isEmpty(),
-                shared,
-                hasConcurrency,
-                rates.stream().anyMatch(Limit::paced),
-                rates.stream()
-                        .filter(rate -> rate.countFrom() == CountFrom.START)
+                competing.stream().map(this::group).distinct().toList(),
+                ledgers(names, own),
+                restricted || !named.isEmpty(),
+                shared || !named.isEmpty(),
+                names.stream()
+                        .anyMatch(
+                                name -> concurrency(name) > 0 || !feedback(name).equals(Feedback.NONE)),
+                all.stream().anyMatch(Limit::paced),
+                all.stream()
+                        .filter(rate -> rate.countFrom() == CountFrom.START
+                                && rate.resets().isEmpty())
                         .mapToLong(rate -> Micros.of(rate.window()))
                         .min()
-                        .orElse(Micros.NEVER));
+                        .orElse(Micros.NEVER),
+                names.stream().filter(name -> feedback(name).breaker() != null).toList());
     }
 }

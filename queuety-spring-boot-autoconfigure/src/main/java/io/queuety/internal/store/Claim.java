@@ -1,6 +1,9 @@
 package io.queuety.internal.store;
 
 import io.queuety.Priority;
+import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Demand;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param lease 0 for a waiting job that a transaction holds by its row's lock
  * @param queue empty for the handler's queue
  * @param key empty for none
+ * @param limits the names of the limits that the job takes from besides its handler's
  * @param maxAttempts 0 for the handler's number
  * @param crashes how many of its attempts were lost with their worker
  * @param prefetched whether a lapsed lease uses no attempt
  * @param unique whether its unique id must be released before it starts
  * @param payload null where it is too large to hold while waiting for a thread
+ * @param places the rows by which its run counts in some of its limits
  */
 public record Claim(
         long id,
@@ -25,7 +30,8 @@ public record Claim(
         String queue,
         Priority priority,
         String key,
-        long cost,
+        Cost cost,
+        List<String> limits,
         int attempt,
         int maxAttempts,
         int deferrals,
@@ -36,7 +42,40 @@ public record Claim(
         boolean permit,
         boolean unique,
         @Nullable String trace,
-        @Nullable String payload) {
+        @Nullable String payload,
+        List<Place> places) {
+
+    /** Returns this claim with the places that were opened for it. */
+    public Claim holding(List<Place> opened) {
+        return new Claim(
+                id,
+                token,
+                lease,
+                lane,
+                handler,
+                queue,
+                priority,
+                key,
+                cost,
+                limits,
+                attempt,
+                maxAttempts,
+                deferrals,
+                crashes,
+                runAt,
+                claimedAt,
+                prefetched,
+                permit,
+                unique,
+                trace,
+                payload,
+                opened);
+    }
+
+    /** Returns what decides its limits, apart from one that it carries. */
+    public Demand demand() {
+        return new Demand(handler, key, null, limits);
+    }
 
     /** Takes its handler's number of attempts. */
     public boolean isLastAttempt(int handlersMaxAttempts) {

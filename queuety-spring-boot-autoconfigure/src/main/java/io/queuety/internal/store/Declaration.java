@@ -1,6 +1,7 @@
 package io.queuety.internal.store;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Micros;
 import java.time.ZoneId;
 import java.util.List;
@@ -17,6 +18,7 @@ public record Declaration(
         @Nullable Limit rate,
         int concurrency,
         boolean perKey,
+        Feedback feedback,
         long retention,
         @Nullable OfHandler handler) {
 
@@ -39,6 +41,12 @@ public record Declaration(
     public String toString() {
         return (rate == null ? "no rate limit" : rate.toString())
                 + (concurrency > 0 ? ", " + concurrency + " at once" + (perKey ? " for each key" : "") : "")
+                + (feedback.headers() == null
+                        ? ""
+                        : ", following " + feedback.headers().remaining())
+                + (feedback.breaker() == null
+                        ? ""
+                        : ", pausing after " + feedback.breaker().failures() + " failures")
                 + (retention == 0 ? "" : ", retention " + Micros.duration(retention))
                 + (limits().isEmpty() ? "" : ", limits " + limits())
                 + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")

@@ -1,6 +1,7 @@
 package io.queuety.internal.store;
 
 import io.queuety.JobStatus;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,13 @@ public record Ending(
                 delay,
                 null,
                 null);
+    }
+
+    /** Returns how the claim's places end with it. */
+    public List<Ending> ofPlaces() {
+        return claim.places().isEmpty()
+                ? List.of()
+                : claim.places().stream().map(place -> place.ending(run)).toList();
     }
 
     public Ending withError(String other) {

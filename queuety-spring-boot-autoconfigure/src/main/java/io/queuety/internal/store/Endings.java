@@ -1,12 +1,13 @@
 package io.queuety.internal.store;
 
+import io.queuety.internal.limit.Cost;
 import java.util.List;
 
 /** Changes claimed jobs. Each write is guarded by the claim's token, and may be repeated. */
 public interface Endings {
 
     /** That a run was under way at a {@link System#nanoTime()}, and its cost as now known. */
-    record Progress(Claim claim, long underWay, long cost) {}
+    record Progress(Claim claim, long underWay, Cost cost) {}
 
     /** Ends claims and writes their log rows, all or none. */
     void end(List<Ending> endings);

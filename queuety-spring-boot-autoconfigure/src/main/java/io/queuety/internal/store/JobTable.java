@@ -3,8 +3,9 @@ package io.queuety.internal.store;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
-import io.queuety.Limit;
 import io.queuety.LogEntry;
+import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Demand;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,8 +20,10 @@ public interface JobTable {
 
     Optional<String> payload(long id);
 
-    /** Returns the limit that a job carries. */
-    Optional<Limit> carriedLimit(long id);
+    /** What a job takes, and from which limits. */
+    record Needs(Demand demand, Cost cost) {}
+
+    Optional<Needs> needs(long id);
 
     List<LogEntry> log(long id, int most);
 

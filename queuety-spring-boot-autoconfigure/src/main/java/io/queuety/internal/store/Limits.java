@@ -1,8 +1,13 @@
 package io.queuety.internal.store;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Awaited;
+import io.queuety.internal.limit.Failures;
+import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.NameAndKey;
 import io.queuety.internal.limit.Pace;
+import io.queuety.internal.limit.ProviderReport;
 import io.queuety.internal.limit.QuotaUsage;
 import java.util.Collection;
 import java.util.List;
@@ -16,7 +21,7 @@ public interface Limits {
      * All that is stored under one name.
      *
      * @param declaredBy when the declaring worker started, or 0
-     * @param keysUntil until when one of its keys has a plan or a pause
+     * @param keysUntil until when one of its keys has a row that its declaration gives no reason to read
      * @param longestWindow the longest window in use by a key's plan or a job's own limit
      */
     record Row(
@@ -31,7 +36,19 @@ public interface Limits {
             long cronTick) {}
 
     /** All that is stored for one key of a name. */
-    record KeyRow(String name, String key, @Nullable Limit plan, long pausedUntil, Pace pace) {}
+    record KeyRow(
+            NameAndKey id,
+            @Nullable Limit plan,
+            long pausedUntil,
+            Pace pace,
+            ProviderReport report,
+            Failures failures,
+            Awaited awaited) {
+
+        /** Stands in where nothing is stored. */
+        public static final KeyRow NONE = new KeyRow(
+                new NameAndKey("", ""), null, 0, Pace.NONE, ProviderReport.NONE, Failures.NONE, Awaited.NONE);
+    }
 
     Stamp stamp();
 
@@ -48,6 +65,7 @@ public interface Limits {
     /** Pauses for at least so long; for {@link Micros#NEVER}, until it is resumed. */
     void pause(String name, @Nullable String key, long length);
 
+    /** Ends a pause, and forgets the provider's report and failures. */
     void resume(String name, @Nullable String key);
 
     /** Stores handlers' turns. The transaction must hold their locks. */
@@ -55,4 +73,20 @@ public interface Limits {
 
     /** Stores the last starts of paced quotas. The transaction must hold their locks. */
     void savePaces(List<QuotaUsage> paced);
+
+    /** Locks a key's row, which is made if need be, until the transaction ends. */
+    KeyRow lockKey(NameAndKey id);
+
+    /** Has claims read a name's key rows for a good while beyond an instant. It takes the name's lock. */
+    void readKeysUntil(String name, long until);
+
+    /** Call it after {@link #lockKey}, as the next two. */
+    void saveReport(NameAndKey id, ProviderReport report);
+
+    void saveFailures(NameAndKey id, Failures failures);
+
+    void saveAwaited(NameAndKey id, Awaited awaited);
+
+    /** Forgets the failures before a run that has succeeded, unless they tripped the breaker after its claim. Returns whether there were any. */
+    boolean clearFailures(NameAndKey id, long claimedAt, Feedback.Breaker breaker);
 }

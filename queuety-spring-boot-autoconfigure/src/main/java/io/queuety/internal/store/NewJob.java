@@ -2,6 +2,8 @@ package io.queuety.internal.store;
 
 import io.queuety.Limit;
 import io.queuety.Priority;
+import io.queuety.internal.limit.Cost;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queue empty for the handler's queue
  * @param key empty for none
+ * @param limits the names of the limits that it takes from besides its handler's, in order
  * @param runAt its due time, or null to make it due {@code delay} after it is stored
  * @param maxAttempts 0 for the handler's number
  * @param trace the dispatching trace's headers
@@ -18,8 +21,9 @@ public record NewJob(
         String queue,
         Priority priority,
         String key,
-        long cost,
+        Cost cost,
         @Nullable Limit limit,
+        List<String> limits,
         @Nullable Long runAt,
         long delay,
         int maxAttempts,
@@ -27,4 +31,10 @@ public record NewJob(
         @Nullable String uniqueId,
         boolean uniqueWhileWaiting,
         @Nullable String trace,
-        String payload) {}
+        String payload) {
+
+    /** Returns whether something may hold it back that a worker of the release before does not know. */
+    public boolean guarded() {
+        return !limits.isEmpty() || !cost.units().isEmpty();
+    }
+}

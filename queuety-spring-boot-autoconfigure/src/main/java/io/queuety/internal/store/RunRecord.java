@@ -1,12 +1,13 @@
 package io.queuety.internal.store;
 
 import io.queuety.Outcome;
+import io.queuety.internal.limit.Cost;
 
 /**
  * A run, for its log row. Its instants are {@link System#nanoTime()}, which the store turns into the database's time by
  * their age, so that neither this machine's clock nor a late recording moves a window.
  */
-public record RunRecord(Outcome outcome, long started, long underWay, long finished, long cost) {
+public record RunRecord(Outcome outcome, long started, long underWay, long finished, Cost cost) {
 
     public RunRecord as(Outcome other) {
         return new RunRecord(other, started, underWay, finished, cost);

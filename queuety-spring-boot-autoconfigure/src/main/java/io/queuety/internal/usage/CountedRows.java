@@ -8,11 +8,32 @@ import io.queuety.internal.store.Counts.LogRow;
 import io.queuety.internal.store.Counts.Span;
 import org.jspecify.annotations.Nullable;
 
-/** The log rows of one handler that one quota counts. */
-record CountedRows(String handler, @Nullable String key, boolean fromStart, boolean countFailures, long window) {
+/**
+ * The log rows of one handler that one quota counts.
+ *
+ * @param window 0 where the rows are those after a fixed instant, {@code since}
+ */
+record CountedRows(
+        String handler, @Nullable String key, boolean fromStart, boolean countFailures, long window, long since) {
 
     static CountedRows of(Quota quota, String handler) {
-        return new CountedRows(handler, quota.key(), quota.fromStart(), quota.countsFailures(), quota.window());
+        Range period = quota.period();
+        return new CountedRows(
+                handler,
+                quota.key(),
+                quota.fromStart(),
+                quota.countsFailures(),
+                period == null ? quota.window() : 0,
+                period == null ? 0 : period.after());
+    }
+
+    /** Returns the instant after which rows count. */
+    long from(long now) {
+        return slides() ? now - window : since;
+    }
+
+    boolean slides() {
+        return window > 0;
     }
 
     Span span(Range range) {

@@ -3,6 +3,7 @@ package io.queuety.internal.usage;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.LimitStatus;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Obstacle;
@@ -52,7 +53,7 @@ public final class LimitInspector {
         return store.leases().liveWorkers(view.now());
     }
 
-    public Prospect prospect(ClusterView view, Demand demand, long cost, boolean privileged) {
+    public Prospect prospect(ClusterView view, Demand demand, Cost cost, boolean privileged) {
         Usage usage =
                 usageReader.read(store, EffectiveLimits.read(store, view.limits(), view.stamp(), List.of(demand)));
         Room room = usage.room(demand);
@@ -63,11 +64,11 @@ public final class LimitInspector {
     public List<LimitStatus> statuses(ClusterView view, Collection<String> names, String key) {
         // A handler's status covers the limits that its waiting jobs carry.
         Map<String, List<Demand>> demands = Stream.concat(
-                        names.stream().map(name -> new Demand(name, key, null)),
+                        names.stream().map(name -> Demand.of(name, key)),
                         view.lanes().stream()
                                 .map(LaneHead::lane)
                                 .filter(lane -> lane.limit() != null && names.contains(lane.handler()))
-                                .map(lane -> new Demand(lane.handler(), key, lane.limit())))
+                                .map(lane -> new Demand(lane.handler(), key, lane.limit(), List.of())))
                 .collect(Collectors.groupingBy(Demand::handler));
         EffectiveLimits limits = EffectiveLimits.read(
                 store,
@@ -104,7 +105,7 @@ public final class LimitInspector {
                 room.pause().isPresent(),
                 room.pause().flatMap(pause -> Micros.known(pause.until())),
                 estimator
-                        .obstacle(usage, room, 1, false)
+                        .obstacle(usage, room, Cost.ONE, false)
                         .map(obstacle -> obstacle.waitFrom(usage.now()))
                         .orElse(Duration.ZERO));
     }

@@ -1,6 +1,7 @@
 package io.queuety.internal.usage;
 
 import io.queuety.Explanation.Reason;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Obstacle;
 import io.queuety.internal.limit.Quota;
@@ -35,25 +36,26 @@ public final class StartEstimator {
     }
 
     /** Returns the longest of what holds a job, supposing that running jobs end now. */
-    public Optional<Obstacle> obstacle(Usage usage, Room room, long cost, boolean privileged) {
+    public Optional<Obstacle> obstacle(Usage usage, Room room, Cost cost, boolean privileged) {
         List<Obstacle> obstacles = new ArrayList<>();
         room.pause().ifPresent(obstacles::add);
         for (QuotaUsage used : room.quotas()) {
             Quota quota = used.quota();
             boolean keyed = quota.key() != null;
             long excess = used.excess(cost, privileged);
-            if (excess > 0) {
+            if (excess > 0 || quota.tooLarge(cost, privileged)) {
                 obstacles.add(new Obstacle(
                         Reason.LIMITED,
+                        quota.source(),
                         quota.name(),
                         keyed,
                         quota.tooLarge(cost, privileged) ? Micros.NEVER : freeing(usage, quota, excess)));
             }
             if (used.nextSlot() > usage.now()) {
-                obstacles.add(new Obstacle(Reason.PACED, quota.name(), keyed, used.nextSlot()));
+                obstacles.add(new Obstacle(Reason.PACED, quota.source(), quota.name(), keyed, used.nextSlot()));
             }
             if (used.atConcurrency()) {
-                obstacles.add(new Obstacle(Reason.CONCURRENCY, quota.name(), keyed, Micros.NEVER));
+                obstacles.add(new Obstacle(Reason.CONCURRENCY, quota.source(), quota.name(), keyed, Micros.NEVER));
             }
         }
         return obstacles.stream().max(Obstacle.BY_LENGTH);
@@ -61,14 +63,22 @@ public final class StartEstimator {
 
     /** Returns, with one read, the first instant at which anything can leave each quota's window. */
     public Map<Quota, Long> firstToLeave(Usage usage, Set<Quota> quotas) {
-        List<Quota> ordered = List.copyOf(quotas);
+        Map<Quota, Long> first = new HashMap<>();
+        List<Quota> ordered = new ArrayList<>();
+        for (Quota quota : quotas) {
+            Range period = quota.period();
+            if (period == null) {
+                ordered.add(quota);
+            } else {
+                first.put(quota, period.until());
+            }
+        }
         List<Span> spans = ordered.stream()
                 .flatMap(quota -> spans(quota, usage.now() - quota.window()).stream())
                 .toList();
         Iterator<List<Moment>> moments = spans.isEmpty()
                 ? Collections.emptyIterator()
                 : store.counts().moments(spans, 1).iterator();
-        Map<Quota, Long> first = new HashMap<>();
         for (Quota quota : ordered) {
             // A run that has ended may not be recorded yet, and is then dated back.
             long at = usage.holding(quota).stream()
@@ -92,6 +102,10 @@ public final class StartEstimator {
 
     /** Walks the window from its start, a page at a time, until {@code excess} has left it. */
     private long freeing(Usage usage, Quota quota, long excess) {
+        Range period = quota.period();
+        if (period != null) {
+            return period.until();
+        }
         List<WindowEntry> running = usage.holding(quota).stream()
                 .map(claims -> new WindowEntry(
                         quota.fromStart() ? Math.min(claims.startedAt(), usage.now()) : usage.now(),

@@ -9,8 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Remembers the tallies of windows. */
 final class TallyCache {
 
-    /** Keys are many, so only those with a long log are remembered. */
-    private static final int WORTH_REMEMBERING_FOR_A_KEY = 200;
+    /** Keys and periods are many, so only those with a long log are remembered. */
+    private static final int WORTH_REMEMBERING = 200;
 
     private static final int MOST = 10_000;
 
@@ -20,7 +20,7 @@ final class TallyCache {
     private final Map<CountedRows, Remembered> tallies = new ConcurrentHashMap<>();
 
     Remembered recall(CountedRows rows, Stamp stamp) {
-        long from = stamp.now() - rows.window();
+        long from = rows.from(stamp.now());
         Remembered known = tallies.get(rows);
         if (known == null || known.since().clockSteps() != stamp.clockSteps()) {
             return new Remembered(Tally.empty(from), stamp);
@@ -32,9 +32,8 @@ final class TallyCache {
 
     void remember(CountedRows rows, Remembered tally, Total window) {
         // Jobs without a key are found by reading past all those that have one, however few they are.
-        if (window.runs() < WORTH_REMEMBERING_FOR_A_KEY
-                && rows.key() != null
-                && !rows.key().isEmpty()) {
+        if (window.runs() < WORTH_REMEMBERING
+                && (!rows.slides() || (rows.key() != null && !rows.key().isEmpty()))) {
             tallies.remove(rows);
             return;
         }

@@ -104,7 +104,7 @@ final class WindowCounter {
     private Map<CountedRows, Remembered> recall(List<Quota> quotas, Stamp stamp) {
         Map<CountedRows, Remembered> known = new LinkedHashMap<>();
         for (Quota quota : quotas) {
-            if (quota.rate() != null) {
+            if (quota.hasWindow()) {
                 quota.members()
                         .forEach(member -> known.computeIfAbsent(
                                 CountedRows.of(quota, member), rows -> tallies.recall(rows, stamp)));
@@ -125,7 +125,7 @@ final class WindowCounter {
     private static List<Span> spans(Map<CountedRows, Remembered> known, long now) {
         List<Span> spans = new ArrayList<>();
         known.forEach((rows, remembered) -> {
-            for (Range range : remembered.tally().ranges(now - rows.window())) {
+            for (Range range : remembered.tally().ranges(rows.from(now))) {
                 if (!range.isEmpty()) {
                     spans.add(rows.span(range));
                 }
@@ -157,7 +157,7 @@ final class WindowCounter {
     /** Returns a window's logged total, and remembers what has settled of it. */
     private Total total(CountedRows rows, Remembered remembered, Iterator<Total> totals, Count count, long now) {
         Tally tally = remembered.tally();
-        long from = now - rows.window();
+        long from = rows.from(now);
         List<Total> read = new ArrayList<>(3);
         tally.ranges(from).forEach(range -> read.add(range.isEmpty() ? Total.ZERO : totals.next()));
         Total window = tally.window(from, read);

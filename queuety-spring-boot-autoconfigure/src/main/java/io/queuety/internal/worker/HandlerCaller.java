@@ -106,24 +106,27 @@ public final class HandlerCaller {
     }
 
     private void invoke(RunningJob job, @Nullable Object payload, HandlerCall call) {
-        long grace = grace(job.claim().handler());
+        long grace = grace(job.claim());
         // Last of all: a worker that was frozen must not start what others have since been given.
         if (!lease.covers(job.claim()) || !job.start(grace)) {
             return;
         }
+        job.calls().enter(job.settings().timeout());
         try {
             job.handler().invoker().invoke(payload, job);
         } catch (Throwable e) {
             call.thrown = e;
+        } finally {
+            job.calls().leave();
         }
         call.finishedAt = System.nanoTime();
         call.interruption = job.finish();
     }
 
-    private long grace(String handler) {
-        long grace = registry.last().limitsOf(handler).startGraceNanos();
-        boolean cold =
-                System.nanoTime() - firstCalls.computeIfAbsent(handler, first -> System.nanoTime()) < WARM_UP_NANOS;
+    private long grace(Claim claim) {
+        long grace = registry.last().limitsOf(claim).startGraceNanos();
+        boolean cold = System.nanoTime() - firstCalls.computeIfAbsent(claim.handler(), first -> System.nanoTime())
+                < WARM_UP_NANOS;
         return cold ? Math.max(grace, COLD_GRACE_NANOS) : grace;
     }
 }

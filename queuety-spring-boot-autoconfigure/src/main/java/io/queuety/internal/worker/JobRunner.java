@@ -5,13 +5,16 @@ import io.queuety.internal.completion.RetryPolicy;
 import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.RunRecord;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,15 +28,28 @@ public final class JobRunner {
     private static final Logger log = LoggerFactory.getLogger(JobRunner.class);
 
     /** How a claim ends, and whether that has already committed with the handler's transaction. */
-    record Result(Ending ending, boolean committed) {}
+    record Result(Ending ending, boolean committed) {
+
+        /** Returns what has yet to be stored. */
+        List<Ending> unstored() {
+            return committed ? ending.ofPlaces() : List.of(ending);
+        }
+    }
 
     private final StartChecks checks;
     private final HandlerCaller caller;
     private final RetryPolicy retryPolicy;
+    private final RunCalls.Factory calls;
     private final Telemetry telemetry;
     private final Outage outage = new Outage("start jobs");
 
-    public JobRunner(StartChecks checks, HandlerCaller caller, RetryPolicy retryPolicy, Telemetry telemetry) {
+    public JobRunner(
+            StartChecks checks,
+            HandlerCaller caller,
+            RetryPolicy retryPolicy,
+            RunCalls.Factory calls,
+            Telemetry telemetry) {
+        this.calls = calls;
         this.checks = checks;
         this.caller = caller;
         this.retryPolicy = retryPolicy;
@@ -42,6 +58,11 @@ public final class JobRunner {
 
     void prepare(Collection<Handler> handlers) {
         caller.prepare(handlers);
+    }
+
+    /** Takes when it was claimed, as a {@link System#nanoTime()}. */
+    RunningJob newJob(Claim claim, Handler handler, long claimedAt) {
+        return new RunningJob(claim, handler, calls.create(claim), claimedAt);
     }
 
     Result run(RunningJob job) {
@@ -91,11 +112,15 @@ public final class JobRunner {
         if (call.thrown != null) {
             observed.error(call.thrown);
         }
+        if (call.interruption == Outcome.TIMED_OUT) {
+            return retryPolicy.afterTimeOut(claim, job.settings(), run);
+        }
         if (call.interruption != null) {
             return RetryPolicy.afterInterrupt(claim, job.settings(), run.as(call.interruption));
         }
         if (call.thrown != null) {
-            return retryPolicy.afterThrow(claim, job.settings(), run, call.thrown);
+            return retryPolicy.afterThrow(
+                    claim, job.settings(), run, call.thrown, job.calls().refusedCall());
         }
         if (call.ownFailure != null && !call.committed) {
             return RetryPolicy.afterFailedCommit(claim, job.settings(), run, call.ownFailure);
@@ -107,7 +132,7 @@ public final class JobRunner {
                     claim.handler(),
                     call.ownFailure);
         }
-        return Ending.completed(claim, run);
+        return retryPolicy.afterReturn(claim, run);
     }
 
     private Ending afterNoRun(RunningJob job, @Nullable Throwable failure, Telemetry.Observed observed) {
@@ -119,7 +144,11 @@ public final class JobRunner {
         }
         observed.error(failure);
         return retryPolicy.afterThrow(
-                job.claim(), job.settings(), job.record(Outcome.FAILED, System.nanoTime()), failure);
+                job.claim(),
+                job.settings(),
+                job.record(Outcome.FAILED, System.nanoTime()),
+                failure,
+                OptionalLong.empty());
     }
 
     private void tellListeners(RunningJob job, RunRecord run) {

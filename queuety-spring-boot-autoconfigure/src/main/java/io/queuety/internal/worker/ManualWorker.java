@@ -12,7 +12,6 @@ import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.store.Claim;
-import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Waits;
 import java.time.Duration;
@@ -63,6 +62,8 @@ public final class ManualWorker {
                 runs.addAll(run(claim));
                 claimer.onNewJobs();
                 claimer.onRoomFreed(claim.handler(), claim.key());
+                claim.places()
+                        .forEach(place -> claimer.onRoomFreed(place.permit().handler(), claim.key()));
             }
             if (round.claims().isEmpty() && !round.settled()) {
                 Waits.uninterrupted(round.next());
@@ -73,14 +74,12 @@ public final class ManualWorker {
 
     private List<LogEntry> run(Claim claim) {
         JobRunner.Result result = runner.run(
-                new RunningJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
-        List<Ending> ending = List.of(result.ending());
+                runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
         if (result.committed()) {
-            completion.announce(ending);
-        } else {
-            for (DataAccessException refusal : completion.end(ending).values()) {
-                throw refusal;
-            }
+            completion.announce(List.of(result.ending()));
+        }
+        for (DataAccessException refusal : completion.end(result.unstored()).values()) {
+            throw refusal;
         }
         return result.ending().run() == null ? List.of() : store.jobs().log(claim.id(), 1);
     }

@@ -4,6 +4,7 @@ import io.queuety.Outcome;
 import io.queuety.internal.completion.BatchCompleter;
 import io.queuety.internal.completion.RetryPolicy;
 import io.queuety.internal.lease.Lease;
+import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Ending;
@@ -32,7 +33,7 @@ final class RunWatchdog {
     private final LimitRegistry registry;
     private final Lease lease;
     private final Thread thread = new Thread(this::run, "queuety-watchdog");
-    private Map<RunningJob, Long> reportedCosts = new HashMap<>();
+    private Map<RunningJob, Cost> reportedCosts = new HashMap<>();
     private volatile boolean idle;
     private volatile boolean stopped;
 
@@ -66,7 +67,7 @@ final class RunWatchdog {
                 "Job {} of '{}' ignores its interrupt, and is left running",
                 job.id(),
                 job.claim().handler());
-        if (!registry.last().limitsOf(job.claim().handler()).limited()) {
+        if (!registry.last().limitsOf(job.claim()).limited()) {
             completer.add(RetryPolicy.afterInterrupt(
                     job.claim(), job.settings(), job.record(Outcome.INTERRUPTED, System.nanoTime())));
             return;
@@ -103,7 +104,7 @@ final class RunWatchdog {
         executor.withdraw(
                 job -> job.claim().prefetched() && now - job.claimedAt() > PrefetchSizer.LONGEST_WAIT_NANOS,
                 job -> completer.add(Ending.unstarted(job.claim())));
-        Map<RunningJob, Long> reported = new HashMap<>();
+        Map<RunningJob, Cost> reported = new HashMap<>();
         int slow = 0;
         int stuck = 0;
         for (RunningJob job : executor.jobs()) {
@@ -125,16 +126,16 @@ final class RunWatchdog {
     }
 
     /** Reports a start that a limit counts from or that puts an attempt at stake, and each new cost. */
-    private void report(RunningJob job, long now, Map<RunningJob, Long> reported) {
+    private void report(RunningJob job, long now, Map<RunningJob, Cost> reported) {
         // Under snapshot isolation, a write to its row would make a transactional job's own completion fail.
         if (job.settings().transactional() || now - job.underWayAt() < 0) {
             return;
         }
-        long cost = job.cost();
-        Long last = reportedCosts.get(job);
+        Cost cost = job.cost();
+        Cost last = reportedCosts.get(job);
         boolean startMatters = (job.claim().prefetched() && now - job.startedAt() > PrefetchSizer.LONGEST_WAIT_NANOS)
-                || registry.last().limitsOf(job.claim().handler()).startWindow() != Micros.NEVER;
-        if (last == null ? startMatters || cost != job.claim().cost() : cost != last) {
+                || registry.last().limitsOf(job.claim()).startWindow() != Micros.NEVER;
+        if (last == null ? startMatters || !cost.equals(job.claim().cost()) : !cost.equals(last)) {
             completer.report(new Endings.Progress(job.claim(), job.underWayAt(), cost));
             reported.put(job, cost);
         } else if (last != null) {

@@ -4,10 +4,13 @@ import io.queuety.JobContext;
 import io.queuety.Outcome;
 import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.HandlerSettings;
-import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.RunRecord;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One claim in this process, from waiting for a thread to its handler's return. Instants are {@link System#nanoTime()}. */
@@ -16,7 +19,7 @@ final class RunningJob implements JobContext {
     private final Claim claim;
     private final Handler handler;
     private final long claimedAt;
-    private volatile long cost;
+    private final RunCalls calls;
     private volatile long startedAt;
     private volatile long grace;
     private volatile boolean started;
@@ -25,11 +28,11 @@ final class RunningJob implements JobContext {
     private @Nullable Outcome interruption;
     private long interruptedAt;
 
-    RunningJob(Claim claim, Handler handler, long claimedAt) {
+    RunningJob(Claim claim, Handler handler, RunCalls calls, long claimedAt) {
         this.claim = claim;
         this.handler = handler;
         this.claimedAt = claimedAt;
-        this.cost = claim.cost();
+        this.calls = calls;
     }
 
     @Override
@@ -54,7 +57,26 @@ final class RunningJob implements JobContext {
 
     @Override
     public void reportCost(long cost) {
-        this.cost = Bounds.cost(cost);
+        calls.reports().reportCost(cost().with(cost));
+    }
+
+    @Override
+    public void reportCost(String unit, long cost) {
+        calls.reports().reportCost(cost().with(unit, cost));
+    }
+
+    @Override
+    public void reportHeaders(Function<String, @Nullable String> headers) {
+        calls.reports().reportHeaders(headers);
+    }
+
+    @Override
+    public void reportRemaining(String limit, long remaining, Duration resetIn) {
+        calls.reports().reportRemaining(limit, remaining, resetIn);
+    }
+
+    RunCalls calls() {
+        return calls;
     }
 
     Claim claim() {
@@ -73,8 +95,8 @@ final class RunningJob implements JobContext {
         return claimedAt;
     }
 
-    long cost() {
-        return cost;
+    Cost cost() {
+        return calls.reports().cost();
     }
 
     boolean started() {
@@ -137,6 +159,6 @@ final class RunningJob implements JobContext {
 
     RunRecord record(Outcome outcome, long finishedAt) {
         long from = started ? startedAt : finishedAt;
-        return new RunRecord(outcome, from, from + Math.min(grace, finishedAt - from), finishedAt, cost);
+        return new RunRecord(outcome, from, from + Math.min(grace, finishedAt - from), finishedAt, cost());
     }
 }

@@ -108,7 +108,7 @@ final class Worker implements Wakeups.Listener {
         long now = System.nanoTime();
         for (Claim claim : round.claims()) {
             executor.submit(
-                    new RunningJob(claim, requireNonNull(handlers.byName().get(claim.handler())), now));
+                    runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), now));
         }
         if (!round.claims().isEmpty()) {
             watchdog.onNewJobs();
@@ -121,9 +121,8 @@ final class Worker implements Wakeups.Listener {
         if (result.committed()) {
             completion.announce(List.of(result.ending()));
             onStored();
-        } else {
-            completer.add(result.ending());
         }
+        result.unstored().forEach(completer::add);
     }
 
     private void onStored() {

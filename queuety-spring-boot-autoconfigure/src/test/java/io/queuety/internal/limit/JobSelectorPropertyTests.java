@@ -82,10 +82,10 @@ class JobSelectorPropertyTests {
             for (int key = random.nextInt(6); key >= 0; key--) {
                 List<Candidate> jobs = random.longs(50, 0, 1_000)
                         .sorted()
-                        .mapToObj(due -> new Candidate(due, due, 1, false))
+                        .mapToObj(due -> new Candidate(due, due, Cost.of(1), false))
                         .toList();
                 queues.add(new CandidateQueue(
-                        new Lane(0, "h" + handler, "", Priority.NORMAL, null, true),
+                        new Lane(0, "h" + handler, "", Priority.NORMAL, null, List.of(), true),
                         "k" + key,
                         new Turns("all", handlersTurn, random.nextInt(9)),
                         Use.START,
@@ -131,7 +131,7 @@ class JobSelectorPropertyTests {
         waiting.forEach((id, job) -> {
             if (job.due() <= now) {
                 due.computeIfAbsent(List.of(job.handler(), job.key(), job.priority()), line -> new ArrayList<>())
-                        .add(new Candidate(id, job.due(), job.cost(), false));
+                        .add(new Candidate(id, job.due(), Cost.of(job.cost()), false));
             }
         });
         return due.values().stream()
@@ -143,6 +143,7 @@ class JobSelectorPropertyTests {
                             "",
                             job.priority(),
                             null,
+                            List.of(),
                             !job.key().isEmpty());
                     return new CandidateQueue(lane, job.key(), new Turns("all", 0, 0), Use.START, jobs, false);
                 })
@@ -176,7 +177,7 @@ class JobSelectorPropertyTests {
                 model.last(rule, key)
                         .map(run -> new Pace(
                                 EPOCH + run.start() * MINUTE,
-                                quota.amount(run.work().cost())))
+                                quota.amount(Cost.of(run.work().cost()))))
                         .orElse(Pace.NONE));
     }
 }

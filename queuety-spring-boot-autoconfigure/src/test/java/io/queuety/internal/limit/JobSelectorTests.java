@@ -75,7 +75,9 @@ class JobSelectorTests {
         CandidateQueue paused = shared("x", Priority.HIGH, Use.START, false, 11, tokens);
         rooms.put(
                 paused.demand(),
-                new Room(List.of(tokens), Optional.of(new Obstacle(Reason.PAUSED, "api", true, NOW + 1))));
+                new Room(
+                        List.of(tokens),
+                        Optional.of(new Obstacle(Reason.PAUSED, Quota.Source.SETTINGS, "api", true, NOW + 1))));
 
         Selection selection = select(9, 9, paused, shared("y", Priority.LOW, Use.START, false, 3, tokens));
 
@@ -191,10 +193,10 @@ class JobSelectorTests {
                 0,
                 10);
 
-        assertThat(lowered.neverFits(8, false)).isNull();
-        assertThat(lowered.neverFits(10, true)).isNull();
-        assertThat(lowered.neverFits(9, false)).contains("9", "max of 10", "reserve of 2");
-        assertThat(lowered.neverFits(11, true)).doesNotContain("reserve");
+        assertThat(lowered.neverFits(Cost.of(8), false)).isNull();
+        assertThat(lowered.neverFits(Cost.of(10), true)).isNull();
+        assertThat(lowered.neverFits(Cost.of(9), false)).contains("9", "max of 10", "reserve of 2");
+        assertThat(lowered.neverFits(Cost.of(11), true)).doesNotContain("reserve");
         assertThat(Quota.renumbered(TEN.reserve(9), Limit.of(3, TEN.window())).reserve())
                 .isEqualTo(2);
     }
@@ -240,12 +242,12 @@ class JobSelectorTests {
     }
 
     private static Lane lane(String handler, Priority priority) {
-        return new Lane(0, handler, "", priority, null, false);
+        return new Lane(0, handler, "", priority, null, List.of(), false);
     }
 
     private static List<Candidate> jobs(long cost, long... ids) {
         return LongStream.of(ids)
-                .mapToObj(id -> new Candidate(id, id, cost, false))
+                .mapToObj(id -> new Candidate(id, id, Cost.of(cost), false))
                 .toList();
     }
 

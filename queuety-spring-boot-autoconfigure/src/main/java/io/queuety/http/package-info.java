@@ -1,0 +1,14 @@
+/**
+ * Interceptors that hold an HTTP client's calls to some limits, with no code at each call. The bound is on calls.
+ *
+ * <p>In a job under those limits, the first call on the job's thread uses the job's place. Each further call, such as a
+ * retry or a tool loop's, counts too and waits for room, and runs that wait so never hold each other up for good.
+ * Anywhere else a call takes a permit, for which it waits 30 seconds at most.
+ *
+ * <p>Each answer's headers are reported. A 429, or a 403, 503 or 529 that says when to return, pauses those limits. The
+ * answer is passed on, and a run that then fails is deferred.
+ */
+@NullMarked
+package io.queuety.http;
+
+import org.jspecify.annotations.NullMarked;
