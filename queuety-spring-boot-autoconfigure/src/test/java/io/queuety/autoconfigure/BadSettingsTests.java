@@ -70,6 +70,19 @@ class BadSettingsTests {
             limits.api: {max: 5, concurrency: 1}                       | Limit 'api'     | no window
             limits.api: {concurrency: 1, weighted: true}               | Limit 'api'     | no max and no window
             limits.api: {per-key: true}                                | Limit 'api'     | no max and no window
+            limits.api: {max: 5, window: 1d, resets: '@daily'}         | Limit 'api'     | both resets and a window
+            limits.api: {max: 5, paced: true, resets: '@daily'}        | Limit 'api'     | resets and is paced
+            limits.api: {max: 5, resets: '0 0 * * *'}                  | Limit 'api'     | resets is '0 0 * * *'
+            limits.api: {max: 5, resets: '0 0 0 29 2 *'}               | Limit 'api'     | in every year
+            limits.api: {max: 5, resets: '@daily', zone: Pacific}      | api.zone        | 'Pacific' is not a time zone
+            limits.api: {max: 5, window: 1d, zone: UTC}                | Limit 'api'     | no resets
+            limits.api: {max: 5, window: 1m, headers: {remaining: x}}  | Limit 'api'     | no headers.reset
+            limits.api: {headers: {remaining: x, reset: y}}            | Limit 'api'     | no max and no window
+            limits.api: {max: 5, window: 1m, unit: a, weighted: false} | Limit 'api'     | weighted is false
+            limits.api.breaker.pause: 30s                              | Limit 'api'     | no breaker.failures
+            limits.api.breaker.failures: 0                             | Limit 'api'     | breaker.failures is 0
+            limits.api.breaker.failure: 3                              | does not know   | api.breaker.failures
+            handlers.bill.rate-limit.breaker.failures: -1              | 'bill'          | breaker.failures is -1
             limits.api: {concurrency: -2}                              | Limit 'api'     | concurrency is -2
             limits.api.rate-limit.max: 5                               | does not know   | queuety.limits.api.
             limits.bill: {concurrency: 1, per-key: true}               | 'bill'          | another name

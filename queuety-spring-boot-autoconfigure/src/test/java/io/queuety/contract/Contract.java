@@ -150,4 +150,46 @@ abstract class Contract {
             super(database);
         }
     }
+
+    @Nested
+    class Units extends UnitsContract {
+        Units() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class JobLimits extends JobLimitsContract {
+        JobLimits() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Resets extends ResetsContract {
+        Resets() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class ProviderReports extends ProviderReportsContract {
+        ProviderReports() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Breaker extends BreakerContract {
+        Breaker() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Acquire extends AcquireContract {
+        Acquire() {
+            super(database);
+        }
+    }
 }

@@ -6,7 +6,12 @@ import io.queuety.Priority;
 import io.queuety.model.Model.Rule;
 import io.queuety.model.Model.Work;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -18,45 +23,61 @@ public final class Workloads {
 
     private Workloads() {}
 
-    public static Arbitrary<List<Rule>> rules() {
+    /** Takes whether some have a breaker. */
+    public static Arbitrary<List<Rule>> rules(boolean breakers) {
         return Combinators.combine(
-                        rule("x"), rule("y"), rule("z"), Arbitraries.integers().between(1, 3))
+                        rule("x", breakers),
+                        rule("y", breakers),
+                        rule("z", breakers),
+                        Arbitraries.integers().between(1, 3))
                 .as((x, y, z, count) -> List.of(x, y, z).subList(0, count));
     }
 
+    /** Jobs that take no time also report what their provider has left. */
     public static Arbitrary<List<Work>> work(long longestRun) {
-        return Combinators.combine(
-                        Arbitraries.of(HANDLERS),
-                        Arbitraries.of("", "k", "K"),
-                        Arbitraries.of(Priority.class),
-                        Arbitraries.of(1L, 1L, 0L, 2L, 3L, 5L, 12L),
-                        Arbitraries.of(0L, 0L, 20L, 45L, 70L),
-                        Arbitraries.longs().between(Math.min(1, longestRun), longestRun),
-                        Arbitraries.integers().between(0, 4).map(one -> one == 4))
-                .as(Work::new)
+        return Arbitraries.randomValue(random -> new Work(
+                        oneOf(random, "a", "b", "c"),
+                        oneOf(random, "", "k", "K"),
+                        oneOf(random, Priority.values()),
+                        cost(random),
+                        random.nextBoolean() ? Map.of() : Map.of("in", cost(random), "out", cost(random)),
+                        Set.copyOf(List.of(oneOf(random, "-", "-", "x", "y"), oneOf(random, "-", "-", "z"))),
+                        oneOf(random, 0L, 0L, 20L, 45L, 70L),
+                        longestRun == 0 ? 0 : 1 + random.nextLong(longestRun),
+                        random.nextInt(4) == 0,
+                        longestRun == 0 && random.nextInt(6) == 0 ? random.nextInt(5) : -1))
                 .list()
                 .ofMinSize(10)
                 .ofMaxSize(40);
     }
 
-    private static Arbitrary<Rule> rule(String name) {
-        Arbitrary<Limit> limit = Combinators.combine(
-                        Arbitraries.of(1, 2, 3, 4, 6, 12),
-                        Arbitraries.of(60, 120),
-                        Arbitraries.of(0, 0, 1, 2),
-                        Arbitraries.of(CountFrom.class),
-                        Arbitraries.of(false, true).list().ofSize(4))
-                .as((max, window, reserve, from, flags) -> Limit.of(max, Duration.ofMinutes(window))
-                        .reserve(Math.min(reserve, max - 1))
-                        .countFrom(from)
-                        .countFailures(flags.get(0))
-                        .paced(flags.get(1))
-                        .perKey(flags.get(2))
-                        .weighted(flags.get(3)));
-        return Combinators.combine(
-                        limit,
-                        Arbitraries.of(0, 0, 1, 2),
-                        Arbitraries.of(HANDLERS).set().ofMinSize(1))
-                .as((numbers, concurrency, handlers) -> new Rule(name, numbers, concurrency, handlers));
+    private static Arbitrary<Rule> rule(String name, boolean breakers) {
+        return Arbitraries.randomValue(random -> {
+            int max = oneOf(random, 1, 2, 3, 4, 6, 12);
+            int hours = oneOf(random, 1, 2);
+            Limit limit = (random.nextInt(4) == 0
+                            ? Limit.resetting(max, "0 0 */" + hours + " * * *", ZoneId.of("UTC"))
+                            : Limit.of(max, Duration.ofHours(hours)).paced(random.nextBoolean()))
+                    .reserve(Math.min(oneOf(random, 0, 0, 1, 2), max - 1))
+                    .countFrom(oneOf(random, CountFrom.values()))
+                    .countFailures(random.nextBoolean())
+                    .perKey(random.nextBoolean())
+                    .weighted(random.nextBoolean());
+            return new Rule(
+                    name,
+                    random.nextInt(3) == 0 ? limit.unit(oneOf(random, "in", "out")) : limit,
+                    oneOf(random, 0, 0, 1, 2),
+                    breakers ? oneOf(random, 0, 1, 2) : 0,
+                    HANDLERS.stream().filter(handler -> random.nextBoolean()).collect(Collectors.toSet()));
+        });
+    }
+
+    private static long cost(Random random) {
+        return oneOf(random, 1L, 1L, 0L, 2L, 3L, 5L, 12L);
+    }
+
+    @SafeVarargs
+    private static <T> T oneOf(Random random, T... values) {
+        return values[random.nextInt(values.length)];
     }
 }

@@ -42,8 +42,8 @@ class JobSelectorPropertyTests {
         for (long minute = 0; !waiting.isEmpty(); minute += 5) {
             long now = minute;
             assertThat(now).as("every job starts in the end").isLessThan(10_000);
-            List<CandidateQueue> queues = queues(waiting, now);
-            Usage usage = usage(model, queues, now);
+            List<CandidateQueue> queues = queues(model, waiting, now);
+            Usage usage = usage(model, waiting, queues, now);
             Selection selection = JobSelector.select(queues, usage, PLENTY);
             assertThat(JobSelector.select(queues, usage, PLENTY))
                     .as("the same question has the same answer")
@@ -118,7 +118,7 @@ class JobSelectorPropertyTests {
 
     @Provide
     Arbitrary<List<Rule>> rules() {
-        return Workloads.rules();
+        return Workloads.rules(false);
     }
 
     @Provide
@@ -126,12 +126,14 @@ class JobSelectorPropertyTests {
         return Workloads.work(90);
     }
 
-    private static List<CandidateQueue> queues(Map<Long, Work> waiting, long now) {
+    private static List<CandidateQueue> queues(Model model, Map<Long, Work> waiting, long now) {
         Map<List<Object>, List<Candidate>> due = new LinkedHashMap<>();
         waiting.forEach((id, job) -> {
             if (job.due() <= now) {
-                due.computeIfAbsent(List.of(job.handler(), job.key(), job.priority()), line -> new ArrayList<>())
-                        .add(new Candidate(id, job.due(), Cost.of(job.cost()), false));
+                due.computeIfAbsent(
+                                List.of(job.handler(), job.key(), job.priority(), model.named(job)),
+                                line -> new ArrayList<>())
+                        .add(new Candidate(id, job.due(), cost(job), false));
             }
         });
         return due.values().stream()
@@ -143,17 +145,23 @@ class JobSelectorPropertyTests {
                             "",
                             job.priority(),
                             null,
-                            List.of(),
+                            model.named(job),
                             !job.key().isEmpty());
                     return new CandidateQueue(lane, job.key(), new Turns("all", 0, 0), Use.START, jobs, false);
                 })
                 .toList();
     }
 
-    private static Usage usage(Model model, List<CandidateQueue> queues, long now) {
+    private static Cost cost(Work job) {
+        return new Cost(job.cost(), job.units());
+    }
+
+    private static Usage usage(Model model, Map<Long, Work> waiting, List<CandidateQueue> queues, long now) {
         Map<Demand, Room> rooms = new HashMap<>();
         for (CandidateQueue queue : queues) {
-            List<QuotaUsage> quotas = model.rulesOf(queue.lane().handler()).stream()
+            List<QuotaUsage> quotas = model
+                    .rulesOf(waiting.get(queue.jobs().get(0).id()))
+                    .stream()
                     .map(rule -> used(model, rule, queue.key(), now))
                     .toList();
             rooms.put(queue.demand(), new Room(quotas, Optional.empty()));
@@ -175,9 +183,7 @@ class JobSelectorPropertyTests {
                 model.used(rule, key, now),
                 model.running(rule, key, now),
                 model.last(rule, key)
-                        .map(run -> new Pace(
-                                EPOCH + run.start() * MINUTE,
-                                quota.amount(Cost.of(run.work().cost()))))
+                        .map(run -> new Pace(EPOCH + run.start() * MINUTE, quota.amount(cost(run.work()))))
                         .orElse(Pace.NONE));
     }
 }

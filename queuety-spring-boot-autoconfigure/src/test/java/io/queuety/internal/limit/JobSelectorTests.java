@@ -164,7 +164,12 @@ class JobSelectorTests {
     void everyJobOfAHandlerCountsTowardsALimitThatSomeCarry() {
         CandidateQueue plain = new CandidateQueue(lane("a", Priority.HIGH), "", SHARED, Use.START, jobs(1, 1), false);
         CandidateQueue carrying = new CandidateQueue(
-                new Lane(1, "a", "", Priority.LOW, TEN, false), "", SHARED, Use.START, jobs(1, 2, 3, 4), false);
+                new Lane(1, "a", "", Priority.LOW, TEN, List.of(), false),
+                "",
+                SHARED,
+                Use.START,
+                jobs(1, 2, 3, 4),
+                false);
         rooms.put(
                 carrying.demand(),
                 new Room(List.of(new QuotaUsage(Quota.carried("a", TEN), NOW, 7, 0, Pace.NONE)), Optional.empty()));
@@ -178,7 +183,7 @@ class JobSelectorTests {
         for (long late : new long[] {QuotaUsage.CATCH_UP, QuotaUsage.CATCH_UP + 1}) {
             QuotaUsage before = new QuotaUsage(paced, NOW + late, 0, 0, new Pace(NOW - Micros.SECOND, 1));
 
-            assertThat(before.afterStart(1).nextSlot())
+            assertThat(before.afterStart(Cost.ONE).nextSlot())
                     .isEqualTo(NOW + Micros.SECOND + (late > QuotaUsage.CATCH_UP ? late : 0));
         }
     }

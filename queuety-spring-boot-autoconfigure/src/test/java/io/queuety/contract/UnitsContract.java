@@ -1,0 +1,138 @@
+package io.queuety.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import io.queuety.LimitStatus;
+import io.queuety.NonRetryableException;
+import io.queuety.Permit;
+import io.queuety.PermitRequest;
+import io.queuety.support.ScratchDatabase;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Limits that each count one unit of a job's cost. */
+abstract class UnitsContract extends Part {
+
+    private static final String[] TOKENS = {
+        "limits.calls.max=10",
+        "limits.calls.window=1h",
+        "limits.in.max=1000",
+        "limits.in.window=1h",
+        "limits.in.unit=Input",
+        "limits.out.max=100",
+        "limits.out.window=1h",
+        "limits.out.unit=output",
+        "handlers.a.limits=calls,in,out"
+    };
+    private static final JobRequest CALL = A.cost("input", 200).cost("output", 40);
+
+    UnitsContract(ScratchDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void eachLimitTakesItsOwnUnitAndAReportReplacesOnlyThat() {
+        App app = manual(TOKENS);
+        List<Long> ids = app.dispatch(8, CALL);
+
+        assertThat(app.drain()).hasSize(2);
+        assertThat(used(app)).containsExactly(2L, 400L, 80L);
+        assertThat(app.explain(ids.get(2)).limit()).contains("out");
+        assertThat(app.limiter().status("in").limit().orElseThrow().unit()).contains("input");
+
+        app.script().on("a", (payload, job) -> job.reportCost("output", 5));
+        assertThat(app.after(HOUR)).hasSize(5);
+        assertThat(used(app)).containsExactly(5L, 1000L, 25L);
+        assertThat(app.jobs().count(JobQuery.all())).isEqualTo(8);
+        assertThat(app.jobs().search(JobQuery.all().handler("a").status(JobStatus.PENDING), 0, 10))
+                .extracting(Job::handler, Job::cost)
+                .containsExactly(tuple("a", 1L));
+    }
+
+    @Test
+    void aJobWithoutUnitsTakesItsPlainCostInEachAndAFailedOneGivesAllBack() {
+        App app = manual(TOKENS);
+        app.script().throwOnce("a", new NonRetryableException("no"));
+        app.queuety().dispatchAll(List.of(CALL, A.cost(30)));
+
+        assertThat(app.drain()).hasSize(2);
+
+        assertThat(used(app)).containsExactly(1L, 30L, 30L);
+    }
+
+    @Test
+    void aMissingUnitIsRefusedAtDispatchOrElseFailsTheJob() {
+        long unchecked = client().dispatch(A.cost("input", 1));
+        App app = manual(TOKENS);
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.dispatch(A.cost("input", 1)))
+                .withMessageContainingAll("'out'", "cost(\"output\", n)");
+        assertThatIllegalArgumentException().isThrownBy(() -> app.dispatch(CALL.cost("output", -1)));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.dispatch(
+                        IntStream.range(0, 7).boxed().reduce(CALL, (job, i) -> job.cost("u" + i, 1), (a, b) -> a)))
+                .withMessageContaining("9 units");
+        long tooLarge = app.dispatch(CALL.cost("output", 101));
+        app.dispatch(CALL);
+        assertThat(app.drain()).hasSize(1);
+        assertThat(app.job(unchecked).error().orElseThrow()).contains("'output'");
+        assertThat(app.job(tooLarge).error().orElseThrow()).contains("101", "'out'");
+    }
+
+    @Test
+    void aPermitAndAHandlersOwnLimitCountInUnitsToo() {
+        App app = manual(with(
+                TOKENS,
+                "handlers.a.rate-limit.max=7",
+                "handlers.a.rate-limit.window=1h",
+                "handlers.a.rate-limit.unit=images"));
+        PermitRequest request =
+                PermitRequest.of("a").cost("input", 300).cost("output", 50).cost("images", 4);
+        try (Permit permit = app.limiter().acquire(request)) {
+            assertThat(used(app)).containsExactly(1L, 300L, 50L);
+            permit.reportCost("output", 10);
+            assertThat(used(app)).containsExactly(1L, 300L, 10L);
+        }
+        app.limiter().tryAcquire("out", 5).close();
+        app.dispatch(2, CALL.cost("images", 3));
+
+        assertThat(app.drain()).hasSize(1);
+        assertThat(used(app)).containsExactly(2L, 500L, 55L);
+        assertThat(app.limiter().status("a").used()).isEqualTo(7);
+    }
+
+    @Test
+    void aRunningJobsReportFreesRoomAndATransactionalJobEndsItsPlaces() {
+        App app = worker(with(TOKENS, "handlers.b.limits=out", "handlers.b.transactional=true"));
+        CountDownLatch release = new CountDownLatch(1);
+        app.script().on("a", (payload, job) -> {
+            job.reportCost("output", 1);
+            release.await();
+        });
+        app.dispatch(CALL.cost("output", 100));
+        app.awaitCalls("a", 1);
+
+        app.awaitStatus(app.dispatch(B.cost("output", 99)), JobStatus.COMPLETED);
+        release.countDown();
+
+        soon().untilAsserted(() -> assertThat(app.limiter().status("out"))
+                .returns(0, LimitStatus::running)
+                .returns(100L, LimitStatus::used));
+    }
+
+    private static List<Long> used(App app) {
+        return Stream.of("calls", "in", "out")
+                .map(name -> app.limiter().status(name).used())
+                .toList();
+    }
+}
