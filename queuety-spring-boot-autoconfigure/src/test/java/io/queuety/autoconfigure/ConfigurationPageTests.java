@@ -1,5 +1,6 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.handler.FeedbackOptions;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -94,8 +95,10 @@ class ConfigurationPageTests {
     }
 
     private static Stream<String> components(Class<? extends Record> type) {
-        return Stream.of(type.getRecordComponents())
-                .map(component -> DataObjectPropertyName.toDashedForm(component.getName()));
+        return Stream.of(type.getRecordComponents()).flatMap(component -> {
+ String name = DataObjectPropertyName.toDashedForm(component.getName());
+ return component.getType().getEnclosingClass() == FeedbackOptions.class ? components(component.getType().asSubclass(Record.class)).map((name + ".")::concat) : Stream.of(name);
+});
     }
 
     private static List<String> names(String heading) throws IOException {

@@ -89,9 +89,7 @@ class HandlerSettingsTests {
                         4,
                         ofSeconds(2),
                         ofMinutes(5),
-                        100,
-                        ANNOTATED,
-                        false,
+                        100, ANNOTATED, true,
                         Feedback.NONE,
                         List.of(),
                         2,
@@ -221,8 +219,8 @@ class HandlerSettingsTests {
                   handlers.layered.rate-limit.enabled: false
                   limits.api: { max: 5, window: 1m, concurrency: 1, enabled: false }
                 """).handlers();
-        assertThat(handlers.limits()).isEmpty();
-        assertThat(handlers.byName().get("bare").settings().limits()).isEmpty();
+        assertThat(handlers.limits()).containsExactly(new NamedLimit("api", null, 0, false, Feedback.NONE));
+assertThat(handlers.byName().get("bare").settings().limits()).isEmpty();
     }
 
     @Test
