@@ -66,6 +66,12 @@
       <artifactId>h2</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.retry</groupId>
+      <artifactId>spring-retry</artifactId>
+      <version>2.0.13</version>
+      <scope>test</scope>
+    </dependency>
     <!-- A database that Queuety does not run on. -->
     <dependency>
       <groupId>org.hsqldb</groupId>

@@ -2,8 +2,12 @@ package io.queuety.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.queuety.JobContext;
+import io.queuety.JobHandler;
 import io.queuety.Permit;
+import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.RateLimit;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import org.junit.jupiter.api.AutoClose;
@@ -13,8 +17,10 @@ import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.resilience.annotation.Retryable;
 
 /** A setting takes effect wherever it comes from, or the log says that it does not. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -44,6 +50,35 @@ class SettingsTests {
             }
             assertThat(limiter.isLimited("greet", "Ada")).isTrue();
         }
+    }
+
+    @Import(RetryingClass.class)
+    static class Retrying {
+        @Retryable
+        @QueuetyHandler(value = "own_limit", rateLimit = @RateLimit(max = 1, window = "1h"))
+        public void ownLimit() {}
+
+        @Retryable
+        @QueuetyHandler(value = "no_rate", concurrency = 1)
+        public void noRate() {}
+    }
+
+    @org.springframework.retry.annotation.Retryable
+    @QueuetyHandler(value = "named_limit", limits = "mail")
+    static class RetryingClass implements JobHandler<String> {
+        @Override
+        public void handle(String payload, JobContext job) {}
+    }
+
+    @Test
+    void retriesThatARateLimitCannotCountAreReported(CapturedOutput console) {
+        Host.start(Retrying.class, database.url(), "queuety.limits.mail.max=1", "queuety.limits.mail.window=1h")
+                .close();
+
+        assertThat(console)
+                .containsPattern("WARN.*'own_limit' has a rate limit and @Retryable")
+                .containsPattern("WARN.*'named_limit' has a rate limit and @Retryable")
+                .doesNotContain("'no_rate' has", "'greet' has");
     }
 
     @Test

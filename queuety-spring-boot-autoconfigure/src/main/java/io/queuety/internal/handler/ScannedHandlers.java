@@ -1,5 +1,7 @@
 package io.queuety.internal.handler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.HandlerConfig;
 import io.queuety.JobHandler;
 import io.queuety.internal.limit.Bounds;
@@ -60,7 +62,10 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
                 .filter(bean -> found.stream().map(AnnotatedHandler::bean).noneMatch(bean::equals))
                 .forEach(
                         bean -> log.warn("The JobHandler bean '{}' has no @QueuetyHandler, so it gets no jobs.", bean));
-        settled = Settlement.of(readAll(found), properties);
+        Map<String, UncheckedHandler> declared = readAll(found);
+        settled = Settlement.of(declared, properties);
+        byName().forEach((name, handler) ->
+                RetryWarning.check(requireNonNull(declared.get(name)).annotated(), handler, limits()));
         scanned.complete(null);
     }
 
