@@ -35,8 +35,8 @@ record LostFields(
         List<BeanPropertyDefinition> written = written(bean);
         Set<String> unwritten = new TreeSet<>();
         Set<String> unread = new TreeSet<>();
-        Set<String> ignored = ignored(reading.constructType(sent));
-        List<Field> fields = fields();
+        Set<String> ignored = ignored(reading.constructType(sent), reading);
+        List<Field> fields = fields(sent);
         for (Field field : fields) {
             List<BeanPropertyDefinition> own =
                     written.stream().filter(property -> holds(field, property)).toList();
@@ -69,7 +69,7 @@ record LostFields(
                 .toList();
     }
 
-    private List<Field> fields() {
+    static List<Field> fields(Class<?> sent) {
         List<Field> fields = new ArrayList<>();
         ReflectionUtils.doWithFields(
                 sent,
@@ -81,7 +81,7 @@ record LostFields(
         return fields;
     }
 
-    private static boolean holds(Field field, BeanPropertyDefinition property) {
+    static boolean holds(Field field, BeanPropertyDefinition property) {
         return field.getName().equalsIgnoreCase(property.getInternalName())
                 || (property.hasField() && field.equals(property.getField().getAnnotated()));
     }
@@ -120,14 +120,14 @@ record LostFields(
         // A delegating creator gets the whole object, and the deserializer does not list an unwrapped property.
         return bean.getValueInstantiator().canCreateUsingDelegate()
                 || target.fields().containsKey(name)
-                || ignored(target.read()).contains(name)
+                || ignored(target.read(), reading).contains(name)
                 || reading.introspectBeanDescription(target.read()).findProperties().stream()
                         .filter(BeanPropertyDefinition::couldDeserialize)
                         .anyMatch(read -> read.getName().equals(name)
                                 || read.findAliases().contains(property.getFullName()));
     }
 
-    private Set<String> ignored(JavaType type) {
+    static Set<String> ignored(JavaType type, DeserializationContext reading) {
         BeanDescription bean = reading.introspectBeanDescription(type);
         bean.findProperties(); // collects the ignored names
         Set<String> names = new HashSet<>(bean.getIgnoredPropertyNames());

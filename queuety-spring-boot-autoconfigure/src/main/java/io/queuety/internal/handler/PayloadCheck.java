@@ -6,7 +6,6 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +48,7 @@ final class PayloadCheck {
         return walk.plain;
     }
 
-    private final class Walk implements PayloadSlot.Visitor, Consumer<String> {
+    private final class Walk implements PayloadSlot.Visitor {
 
         private final String handler;
         private final Set<Object> plain = Collections.newSetFromMap(new IdentityHashMap<>(2));
@@ -67,7 +66,7 @@ final class PayloadCheck {
             }
             if (value != null) {
                 PayloadSlot.Plan plan =
-                        slot.plans().computeIfAbsent(value.getClass(), sent -> planner.plan(sent, slot, this));
+                        slot.plans().computeIfAbsent(value.getClass(), sent -> planner.plan(sent, slot, this::loss));
                 note(value, plan);
                 depth++;
                 plan.parts().visit(value, this);
@@ -78,7 +77,7 @@ final class PayloadCheck {
         @Override
         public void key(@Nullable Object key, PayloadSlot slot) {
             if (key != null) {
-                note(key, slot.plans().computeIfAbsent(key.getClass(), sent -> planner.planKey(key, slot, this)));
+                note(key, slot.plans().computeIfAbsent(key.getClass(), sent -> planner.planKey(key, slot, this::loss)));
             }
         }
 
@@ -89,7 +88,7 @@ final class PayloadCheck {
         }
 
         @Override
-        public void accept(String loss) {
+        public void loss(String loss) {
             if (reported.add(loss)) {
                 log.warn("The handler '{}' will not get all that was sent. {}", handler, loss);
             }

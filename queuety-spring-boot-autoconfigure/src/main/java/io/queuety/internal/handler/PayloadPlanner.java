@@ -17,6 +17,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
@@ -82,10 +83,17 @@ final class PayloadPlanner {
         if (serializer instanceof BeanSerializerBase bean) {
             return new Plan(plain, beans.computeIfAbsent(new Pair(sent, read), pair -> {
                 new LostFields(sent, bean, slots, writing, reading).report(losses);
-                return slots.ofBean(bean);
+                return new OmittedValues(sent, slots, writing, mapper).checks().and(slots.ofBean(bean));
             }));
         }
-        return new Plan(plain, slots.ofContainer(sent));
+        if (JsonNode.class.isAssignableFrom(sent) && !read.isTypeOrSuperTypeOf(sent) && !readsTypeId) {
+            // A tree loses what the same maps, lists and numbers would.
+            return new Plan(
+                    plain, (tree, visitor) -> visitor.value(mapper.treeToValue((JsonNode) tree, Object.class), slot));
+        }
+        Parts parts = slots.ofContainer(sent);
+        return new Plan(
+                plain, readsTypeId ? parts : ChangedValues.check(sent, slots).and(parts));
     }
 
     private static Optional<String> lossOfClass(Class<?> sent, PayloadSlot slot, ValueDeserializer<?> deserializer) {

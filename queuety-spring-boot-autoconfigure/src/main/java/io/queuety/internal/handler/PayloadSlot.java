@@ -2,6 +2,7 @@ package io.queuety.internal.handler;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 
@@ -32,6 +33,22 @@ record PayloadSlot(JavaType type, String name, Map<Class<?>, Plan> plans) {
         Parts NONE = (value, visitor) -> {};
 
         void visit(Object value, Visitor visitor) throws Exception;
+
+        /** Returns a step that reports a loss for the values that have it. */
+        static Parts losing(Predicate<Object> isLost, String loss) {
+            return (value, visitor) -> {
+                if (isLost.test(value)) {
+                    visitor.loss(loss);
+                }
+            };
+        }
+
+        default Parts and(Parts next) {
+            return (value, visitor) -> {
+                visit(value, visitor);
+                next.visit(value, visitor);
+            };
+        }
     }
 
     interface Visitor {
@@ -39,5 +56,7 @@ record PayloadSlot(JavaType type, String name, Map<Class<?>, Plan> plans) {
         void value(@Nullable Object value, PayloadSlot slot) throws Exception;
 
         void key(@Nullable Object key, PayloadSlot slot);
+
+        void loss(String loss);
     }
 }

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JacksonModule;
@@ -69,6 +70,12 @@ public final class Payloads {
                 throw new IllegalArgumentException(subject
                         + "is larger than the limit of 1 MiB of JSON. Store the data elsewhere, and dispatch its id.");
             }
+            if (isLazyEntity(e)) {
+                throw new IllegalArgumentException(
+                        subject + "is or holds a lazy JPA entity or collection, which cannot be written as JSON."
+                                + " Dispatch the entity's id, or a record of the values that the handler needs.",
+                        e);
+            }
             throw new IllegalArgumentException(
                     subject + "cannot be written as JSON: "
                             + (e instanceof JacksonException jackson ? jackson.getOriginalMessage() : e)
@@ -76,6 +83,16 @@ public final class Payloads {
                             + " deep.",
                     e);
         }
+    }
+
+    private static boolean isLazyEntity(RuntimeException e) {
+        return NestedExceptionUtils.getMostSpecificCause(e)
+                        .getClass()
+                        .getName()
+                        .equals("org.hibernate.LazyInitializationException")
+                || (e instanceof JacksonException jackson
+                        && jackson.getPath().stream()
+                                .anyMatch(step -> "hibernateLazyInitializer".equals(step.getPropertyName())));
     }
 
     private Set<Object> check(String name, Object payload) {

@@ -259,6 +259,14 @@ class KeptValuesTests {
     }
 
     @Test
+    void aMapThatNamesItsTypeArrivesWithoutAWarning(CapturedOutput output) {
+        Map<String, String> card = Map.of("@type", "card", "number", "4242");
+        assertThat(local(Payment.class).send(card)).isEqualTo(CARD);
+        assertThat(local(Card.class).send(FIRST_RELEASE.valueToTree(card))).isEqualTo(CARD);
+        assertThat(output).doesNotContain("WARN");
+    }
+
+    @Test
     void aSetKeepsItsOrder() {
         Set<String> sent = new LinkedHashSet<>(List.of("c", "a", "b"));
         assertThat(remote(generic(Set.class, String.class)).send(sent)).hasToString("[c, a, b]");

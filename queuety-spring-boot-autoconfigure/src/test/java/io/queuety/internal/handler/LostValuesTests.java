@@ -10,6 +10,7 @@ import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.lang.reflect.Type;
@@ -20,10 +21,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Calendar;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -83,6 +87,59 @@ class LostValuesTests {
 
     record Dog(String name) implements Animal {}
 
+    record Login(
+            @JsonProperty(access = JsonProperty.Access.WRITE_ONLY)
+            String token,
+
+            String name) {}
+
+    record Saved(
+            @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+            Long id,
+
+            String name) {}
+
+    static class SavedBean {
+        private long id = 7;
+
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        public long getId() {
+            return id;
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    static class Notice {
+        public String channel = SECRET;
+        public String subject;
+
+        Notice via(String other) {
+            channel = other;
+            return this;
+        }
+    }
+
+    record Tagged(
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> tags) {}
+
+    record Exact(BigDecimal value) {}
+
+    record Whole(long value) {}
+
+    record Names(SortedSet<String> all) {}
+
+    record Flat(@JsonUnwrapped Mail mail) {}
+
+    private static SortedSet<String> sorted(Comparator<String> order) {
+        SortedSet<String> names = new TreeSet<>(order);
+        names.add(SECRET);
+        return names;
+    }
+
+    private static JsonNode tree(Object value) {
+        return PayloadTrip.FIRST_RELEASE.valueToTree(value);
+    }
+
     static Stream<Arguments> lost() {
         Type untyped = generic(Map.class, String.class, Object.class);
         return Stream.of(
@@ -104,6 +161,18 @@ class LostValuesTests {
                         Map.of(new Cell(1, 2), 1),
                         generic(Map.class, Cell.class, Integer.class),
                         "cannot be read as .*Cell"),
+                arguments(Map.of("cod", SECRET), Sku.class, "key 'cod' .*Sku reads no such field"),
+                arguments(tree(List.of(Map.of("cod", SECRET))), generic(List.class, Sku.class), "key 'cod'"),
+                arguments(Map.of("id", 7), Saved.class, "key 'id'"),
+                arguments(new Login(SECRET, ""), Login.class, "Login.token has a value that is dropped"),
+                arguments(new Saved(7L, SECRET), Saved.class, "Saved.id has a value that is dropped"),
+                arguments(new SavedBean(), SavedBean.class, "SavedBean.id has a value that is dropped"),
+                arguments(new Notice().via(null), Notice.class, "Notice.channel is left out by @JsonInclude"),
+                arguments(new Tagged(List.of()), Tagged.class, "Tagged.tags is left out by @JsonInclude"),
+                arguments(new Exact(new BigDecimal("19.99")), Whole.class, "Whole.value loses digits"),
+                arguments(tree(Map.of("value", 19.99)), Whole.class, "Whole.value loses digits"),
+                arguments(Long.MAX_VALUE - 1, Double.class, "Long in the payload loses digits"),
+                arguments(new Names(sorted(Comparator.reverseOrder())), Names.class, "Names.all loses its comparator"),
                 arguments(new Dog(SECRET), Animal.class, "Animal, which is abstract"),
                 arguments(Calendar.getInstance(), Calendar.class, "loses its time zone"),
                 arguments(new Timestamp(1), Timestamp.class, "cut to milliseconds"));
@@ -128,6 +197,15 @@ class LostValuesTests {
         assertThat(output).doesNotContain("WARN");
         trip.write(List.of(new Invitation()));
         assertThat(output).contains("Mail: event");
+    }
+
+    @Test
+    void endlessUnknownKeysDoNotFillTheLog(CapturedOutput output) {
+        PayloadTrip trip = local(Sku.class);
+        for (int i = 0; i < 100; i++) {
+            trip.write(Map.of("key " + i, i));
+        }
+        assertThat(output).contains("'key 0'").doesNotContain("'key 99'");
     }
 
     @JsonIgnoreProperties("listed")
@@ -225,6 +303,20 @@ class LostValuesTests {
                 arguments(new Mail(), generic(Map.class, String.class, Object.class)),
                 arguments(new Mail() {}, Mail.class),
                 arguments(new Price(), Void.class),
+                arguments(Map.of("to", "a"), Aliased.class),
+                arguments(Map.of("to", "a"), Open.class),
+                arguments(Map.of("to", "a"), Flat.class),
+                arguments(Map.of("name", "a"), Built.class),
+                arguments(tree(new Cell(1, 2)), Cell.class),
+                arguments(tree(new Cell(1, 2)), JsonNode.class),
+                arguments(new Login(null, "a"), Login.class),
+                arguments(new Saved(null, "a"), Saved.class),
+                arguments(new Notice(), Notice.class),
+                arguments(new Tagged(null), Tagged.class),
+                arguments(new Exact(new BigDecimal("19.00")), Whole.class),
+                arguments(new BigDecimal("19.99"), Double.class),
+                arguments(new Names(sorted(null)), Names.class),
+                arguments(sorted(Comparator.reverseOrder()), generic(List.class, String.class)),
                 arguments(Map.of("row", 1L, "column", 2), Cell.class),
                 arguments(new Event(Map.of("a", List.of(1, 1.5, true, "b"))), Event.class));
     }
