@@ -1,7 +1,12 @@
 package io.queuety.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
+import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
@@ -14,10 +19,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -28,9 +35,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.batch.infrastructure.support.transaction.ResourcelessTransactionManager;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -281,6 +294,150 @@ class CallersTransactionTests {
                         }));
 
         assertThat(waiting()).isOne();
+    }
+
+    @Test
+    void aDispatchInAnotherManagersTransactionCommitsByItselfAfterARead() {
+        for (TransactionTemplate other :
+                List.of(otherDatabase(), new TransactionTemplate(new ResourcelessTransactionManager()))) {
+            other.executeWithoutResult(transaction -> {
+                takeSnapshot();
+                host.queuety().dispatch(WAITING);
+            });
+        }
+
+        assertThat(waiting()).isEqualTo(2);
+    }
+
+    @Test
+    void theCallersTransactionStillDecidesAroundAnotherManagers() {
+        JobRequest request = WAITING.unique("around");
+
+        host.transaction().executeWithoutResult(transaction -> {
+            long id = host.queuety().dispatch(request);
+            otherDatabase()
+                    .executeWithoutResult(other ->
+                            assertThat(host.queuety().dispatch(request)).isEqualTo(id));
+            transaction.setRollbackOnly();
+        });
+
+        assertThat(waiting()).isZero();
+    }
+
+    @Test
+    void aTransactionThatMustRollBackIsStillJoined() {
+        host.transaction().executeWithoutResult(transaction -> {
+            host.transaction().executeWithoutResult(TransactionStatus::setRollbackOnly);
+            host.queuety().dispatch(WAITING);
+            transaction.setRollbackOnly();
+        });
+
+        assertThat(waiting()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {PROPAGATION_REQUIRES_NEW, PROPAGATION_NOT_SUPPORTED})
+    void aUniqueIdThatTheSuspendedTransactionHasCreatedIsRefusedAtOnce(int propagation) {
+        JobRequest request = WAITING.unique("suspended");
+
+        host.transaction().executeWithoutResult(transaction -> {
+            host.queuety().dispatch(request);
+            host.queuety().dispatch(request);
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> dispatchWith(propagation, request))
+                    .withMessageContainingAll("REQUIRES_NEW", "after the commit");
+            dispatchWith(propagation, WAITING.unique("another"));
+        });
+
+        assertThat(waiting()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {PROPAGATION_REQUIRES_NEW, PROPAGATION_NOT_SUPPORTED})
+    void aTwinThatTheSuspendedTransactionHasFoundIsFoundAgain(int propagation) {
+        JobRequest request = WAITING.unique("found twice");
+        long twin = host.queuety().dispatch(request);
+
+        List<Long> ids = host.transaction()
+                .execute(transaction -> List.of(host.queuety().dispatch(request), dispatchWith(propagation, request)));
+
+        assertThat(ids).containsOnly(twin);
+    }
+
+    @Test
+    void aUniqueIdIsNoLongerHeldAfterTheCommit() {
+        JobRequest request = WAITING.unique("committed");
+
+        host.transaction().executeWithoutResult(transaction -> {
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    dispatchWith(PROPAGATION_REQUIRES_NEW, request);
+                }
+            });
+            host.queuety().dispatch(request);
+        });
+
+        assertThat(waiting()).isOne();
+    }
+
+    @Test
+    void aRollbackToASavepointFreesOnlyTheUniqueIdsSinceThen() {
+        // JPA has no savepoints, and InnoDB may keep the lock.
+        assumeTrue(!jpa && kind != TestDatabase.MYSQL);
+
+        host.transaction().executeWithoutResult(transaction -> {
+            host.queuety().dispatch(WAITING.unique("before"));
+            Object savepoint = transaction.createSavepoint();
+            host.queuety().dispatch(WAITING.unique("since"));
+            transaction.rollbackToSavepoint(savepoint);
+
+            dispatchWith(PROPAGATION_REQUIRES_NEW, WAITING.unique("since"));
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> dispatchWith(PROPAGATION_REQUIRES_NEW, WAITING.unique("before")));
+        });
+
+        assertThat(waiting()).isEqualTo(2);
+    }
+
+    @Test
+    void theTransactionsTimeoutEndsAWaitForAUniqueId() {
+        // H2 ends a wait for a lock only by its own time-out.
+        assumeTrue(kind != TestDatabase.H2);
+        JobRequest request = WAITING.unique("timed");
+        TransactionTemplate timed = template(TransactionDefinition.ISOLATION_DEFAULT);
+        timed.setTimeout(1);
+
+        host.transaction().executeWithoutResult(holder -> {
+            host.queuety().dispatch(request);
+            assertThat(CompletableFuture.supplyAsync(
+                            () -> timed.execute(transaction -> host.queuety().dispatch(request)),
+                            task -> new Thread(task).start()))
+                    .failsWithin(Duration.ofSeconds(20))
+                    .withThrowableOfType(ExecutionException.class);
+        });
+    }
+
+    @Test
+    void aDispatchAfterTheTransactionsTimeoutIsRefused() {
+        assertThatExceptionOfType(TransactionTimedOutException.class)
+                .isThrownBy(() -> host.transaction().executeWithoutResult(transaction -> {
+                    ((ConnectionHolder) TransactionSynchronizationManager.getResource(host.bean(DataSource.class)))
+                            .setTimeoutInMillis(-1);
+                    host.queuety().dispatch(WAITING);
+                }));
+
+        assertThat(waiting()).isZero();
+    }
+
+    private static long dispatchWith(int propagation, JobRequest request) {
+        TransactionTemplate inner = template(TransactionDefinition.ISOLATION_DEFAULT);
+        inner.setPropagationBehavior(propagation);
+        return inner.execute(transaction -> host.queuety().dispatch(request));
+    }
+
+    private static TransactionTemplate otherDatabase() {
+        return new TransactionTemplate(new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
     }
 
     private static void afterCommit(Runnable action) {

@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -19,10 +20,14 @@ final class CallersTransaction {
     private static final String SPRING_TRANSACTIONS = "org.springframework.transaction.";
 
     private final DataSource dataSource;
+    private final boolean autoCommitByDefault;
+    private final BoundConnection bound;
     private final UnaryOperator<String> expand;
 
-    CallersTransaction(DataSource dataSource, UnaryOperator<String> expand) {
+    CallersTransaction(DataSource dataSource, boolean autoCommitByDefault, UnaryOperator<String> expand) {
         this.dataSource = dataSource;
+        this.autoCommitByDefault = autoCommitByDefault;
+        this.bound = new BoundConnection(dataSource);
         this.expand = expand;
     }
 
@@ -45,13 +50,28 @@ final class CallersTransaction {
                 && TransactionSynchronizationManager.hasResource(dataSource)
                 && !inAfterCommit()
                 // Another DataSource's transaction also binds a connection that is used in it.
-                && run(session -> !session.connection().getAutoCommit());
+                && run(session -> !session.connection().getAutoCommit()
+                        && (autoCommitByDefault || bound.awaitsCommit(session.connection())));
     }
 
     <T> T run(Database.Work<T> work) {
+        return run(work, () -> 0);
+    }
+
+    /** Runs statements that fail once the transaction's time-out has passed, as those of a {@code JdbcTemplate} do. */
+    <T> T runWithinTimeout(Database.Work<T> work) {
+        return run(work, bound::secondsLeft);
+    }
+
+    /** Returns the record of the unique ids that this transaction has locked on its connection. */
+    HeldUniqueIds heldUniqueIds(Connection connection) {
+        return HeldUniqueIds.ofCurrentTransaction(bound, connection);
+    }
+
+    private <T> T run(Database.Work<T> work, IntSupplier secondsLeft) {
         Connection connection = DataSourceUtils.getConnection(dataSource);
         try {
-            return work.on(new Session(connection, expand));
+            return work.on(new Session(connection, expand, secondsLeft));
         } catch (SQLException e) {
             throw Database.translate(e);
         } finally {
@@ -66,7 +86,8 @@ final class CallersTransaction {
 
     /** In that callback, all of Spring's state still says that the transaction is open. Only the stack says otherwise. */
     private static boolean inAfterCommit() {
-        return !TransactionSynchronizationManager.getSynchronizations().stream().allMatch(AfterCommit.class::isInstance)
+        return !TransactionSynchronizationManager.getSynchronizations().stream()
+                        .allMatch(callback -> callback instanceof AfterCommit || callback instanceof HeldUniqueIds)
                 && StackWalker.getInstance()
                         .walk(frames -> frames.filter(
                                         frame -> frame.getClassName().startsWith(SPRING_TRANSACTIONS))

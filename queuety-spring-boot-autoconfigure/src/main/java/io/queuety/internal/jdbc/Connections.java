@@ -34,6 +34,10 @@ final class Connections {
         return new Connections(side, side, expand);
     }
 
+    DataSource side() {
+        return side;
+    }
+
     boolean hasSidePool() {
         return !side.equals(usual);
     }

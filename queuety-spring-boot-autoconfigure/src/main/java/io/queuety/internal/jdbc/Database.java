@@ -35,6 +35,9 @@ public final class Database implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(Database.class);
 
+    private static final boolean HIKARI =
+            ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader());
+
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(10);
 
     private final Connections connections;
@@ -67,21 +70,18 @@ public final class Database implements AutoCloseable {
     /** Finds out which database this is. */
     public static Database open(DataSource given, @Nullable String schema, Duration lease) {
         // Through that proxy, Queuety's own transactions would commit the caller's.
-        DataSource dataSource = given instanceof TransactionAwareDataSourceProxy proxy
-                ? requireNonNull(proxy.getTargetDataSource())
-                : given;
+        DataSource dataSource = withoutTransactionProxy(given);
         SqlText text = new SqlText(Dialect.of(dataSource), schema, new DatabaseClock());
         try {
             boolean needsTransactions =
                     !text.dialect().innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
-            DataSource side = !isRouting(dataSource)
-                            && ClassUtils.isPresent(
-                                    "com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader())
+            boolean autoCommit = autoCommit(dataSource);
+            DataSource side = !isRouting(dataSource) && HIKARI
                     ? SidePool.beside(dataSource).orElse(dataSource)
                     : dataSource;
             return new Database(
                     new Connections(dataSource, side, text::expand),
-                    new CallersTransaction(dataSource, text::expand),
+                    new CallersTransaction(dataSource, autoCommit, text::expand),
                     text,
                     new Transactions(text.dialect(), lease),
                     lease,
@@ -90,6 +90,12 @@ public final class Database implements AutoCloseable {
         } catch (SQLException e) {
             throw translate(e);
         }
+    }
+
+    static DataSource withoutTransactionProxy(DataSource dataSource) {
+        return dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
     }
 
     /** Returns whether each connection may go to another database, and warns if so. */
@@ -107,6 +113,12 @@ public final class Database implements AutoCloseable {
     private static int isolation(DataSource dataSource) throws SQLException {
         try (Connection connection = dataSource.getConnection()) {
             return connection.getTransactionIsolation();
+        }
+    }
+
+    private static boolean autoCommit(DataSource dataSource) throws SQLException {
+        try (Connection connection = dataSource.getConnection()) {
+            return connection.getAutoCommit();
         }
     }
 
@@ -139,6 +151,20 @@ public final class Database implements AutoCloseable {
 
     boolean hasSidePool() {
         return connections.hasSidePool();
+    }
+
+    /** Returns the {@link SidePool}, or the host's pool where there is none. */
+    DataSource sideDataSource() {
+        return connections.side();
+    }
+
+    /** Returns whether the host's pool is known to hold no more than one connection. */
+    boolean hasPoolOfOne() {
+        try {
+            return HIKARI && SidePool.isPoolOfOne(dataSource());
+        } catch (SQLException e) {
+            throw translate(e);
+        }
     }
 
     CallersTransaction caller() {
@@ -177,6 +203,14 @@ public final class Database implements AutoCloseable {
     <T> T joining(boolean atomic, Work<T> work) {
         if (only == null && callerHasTransaction()) {
             return caller.run(work);
+        }
+        return atomic ? transaction(work) : call(work);
+    }
+
+    /** Runs statements as {@link #joining} does, within the time-out of the caller's transaction. */
+    <T> T dispatching(boolean atomic, Work<T> work) {
+        if (only == null && callerHasTransaction()) {
+            return caller.runWithinTimeout(work);
         }
         return atomic ? transaction(work) : call(work);
     }

@@ -33,14 +33,14 @@ class JdbcDispatches implements Dispatches {
     public List<Stored> store(List<NewJob> jobs) {
         if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
             boolean joins = database.callerHasTransaction();
-            return database.joining(true, session -> {
+            return database.dispatching(true, session -> {
                 boolean snapshot =
                         joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-                return new UniqueDispatch(new UniqueIdLocks(session, database, snapshot))
+                return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot))
                         .store(jobs, fresh -> insertAll(session, fresh));
             });
         }
-        return database.joining(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
+        return database.dispatching(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
                 .map(id -> new Stored(id, true))
                 .toList();
     }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
@@ -22,11 +23,18 @@ final class Session {
 
     private final Connection connection;
     private final UnaryOperator<String> expand;
+    private final IntSupplier secondsLeft;
     private List<String> preamble = List.of();
 
     Session(Connection connection, UnaryOperator<String> expand) {
+        this(connection, expand, () -> 0);
+    }
+
+    /** Takes how long each statement may run, where 0 leaves that to the driver. */
+    Session(Connection connection, UnaryOperator<String> expand, IntSupplier secondsLeft) {
         this.connection = connection;
         this.expand = expand;
+        this.secondsLeft = secondsLeft;
     }
 
     Connection connection() {
@@ -78,6 +86,7 @@ final class Session {
                 bind(statement, row);
                 statement.addBatch();
             }
+            applyTimeout(statement);
             statement.executeBatch();
             return rows(statement.getGeneratedKeys(), (row, index) -> row.getLong(1));
         }
@@ -128,9 +137,17 @@ final class Session {
     private void execute(PreparedStatement statement) throws SQLException {
         int skipped = preamble.size();
         preamble = List.of();
+        applyTimeout(statement);
         statement.execute();
         for (int i = 0; i < skipped; i++) {
             statement.getMoreResults();
+        }
+    }
+
+    private void applyTimeout(PreparedStatement statement) throws SQLException {
+        int seconds = secondsLeft.getAsInt();
+        if (seconds > 0) {
+            statement.setQueryTimeout(seconds);
         }
     }
 

@@ -61,6 +61,11 @@ final class SidePool extends HikariDataSource {
         return Optional.empty();
     }
 
+    static boolean isPoolOfOne(DataSource host) throws SQLException {
+        return host.isWrapperFor(HikariDataSource.class)
+                && host.unwrap(HikariDataSource.class).getMaximumPoolSize() == 1;
+    }
+
     /** The host may change its password while it runs. */
     @Override
     public Credentials getCredentials() {

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Locks unique ids in the transaction of one dispatch. That may be the caller's, with a snapshot from before a twin was
@@ -39,21 +40,29 @@ final class UniqueIdLocks {
     private final Session session;
     private final Database database;
     private final boolean snapshot;
+    private final @Nullable HeldUniqueIds held;
     private final Set<String> locked = new HashSet<>();
     private int conflicts;
 
-    /** Takes whether the session's transaction is the caller's, above READ COMMITTED. */
-    UniqueIdLocks(Session session, Database database, boolean snapshot) {
+    /** Takes whether the session's transaction is the caller's, and whether that is above READ COMMITTED. */
+    UniqueIdLocks(Session session, Database database, boolean joins, boolean snapshot) {
         this.session = session;
         this.database = database;
         this.snapshot = snapshot;
+        this.held = joins ? database.caller().heldUniqueIds(session.connection()) : null;
     }
 
     /** Returns the job that has this id, or nothing if the dispatch is to make one. */
     OptionalLong lock(String fingerprint, boolean whileWaiting) throws SQLException {
+        OptionalLong outer =
+                HeldUniqueIds.inSuspendedTransaction(database.dataSource(), session.connection(), fingerprint);
+        if (outer.isPresent()) {
+            return twinHeldByOuter(outer.getAsLong());
+        }
         conflicts = 0;
         while (true) {
             OptionalLong seen = guarded(same -> lockRow(fingerprint));
+            seen.ifPresent(owner -> remember(fingerprint, owner));
             if (seen.isPresent() && seen.getAsLong() == UNBOUND) {
                 locked.add(fingerprint);
                 return OptionalLong.empty();
@@ -87,6 +96,24 @@ final class UniqueIdLocks {
         } else if (locked.contains(fingerprint)) {
             session.update(BIND, job, fingerprint, UNBOUND);
         }
+    }
+
+    /** PostgreSQL shares the lock on a twin's id, so there only a new id keeps others waiting. */
+    private void remember(String fingerprint, long owner) {
+        if (held != null && (owner == UNBOUND || !postgres())) {
+            held.add(fingerprint, owner);
+        }
+    }
+
+    /** The outer transaction keeps a twin from starting for longer than this one would. Its own job may yet roll back. */
+    private OptionalLong twinHeldByOuter(long owner) throws SQLException {
+        if (owner == UNBOUND || hasEnded(owner)) {
+            throw new IllegalStateException(
+                    "This thread has dispatched the same unique id in a transaction that is"
+                            + " now suspended, as by REQUIRES_NEW or NOT_SUPPORTED. This dispatch would wait for that"
+                            + " transaction, which waits for it. Dispatch both in one transaction, or this one after the commit.");
+        }
+        return OptionalLong.of(owner);
     }
 
     /** Returns the job of the row that it has locked, new or not. */
