@@ -3,17 +3,25 @@ package io.queuety.host;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 class SchemaTests {
 
@@ -81,6 +89,49 @@ class SchemaTests {
 
     @ParameterizedTest
     @EnumSource
+    void aPoolOfOneConnectionMigratesAndWorks(TestDatabase kind) {
+        try (ScratchDatabase database = kind.create();
+                Host host = Host.start(database.url(), "spring.datasource.hikari.maximum-pool-size=1")) {
+            host.assertQueuetyWorks();
+        }
+    }
+
+    /** Queuety opens no connections beside a routing {@code DataSource}. */
+    static class RoutedPoolOfOne {
+        @Bean(autowireCandidate = false)
+        HikariDataSource pool(@Value("${spring.datasource.url}") String url) {
+            HikariDataSource pool = new HikariDataSource();
+            pool.setJdbcUrl(url);
+            pool.setMaximumPoolSize(1);
+            pool.setConnectionTimeout(250);
+            return pool;
+        }
+
+        @Bean
+        @Primary
+        DataSource dataSource(BeanFactory beans) {
+            AbstractRoutingDataSource routing = new AbstractRoutingDataSource() {
+                @Override
+                protected Object determineCurrentLookupKey() {
+                    return "acme";
+                }
+            };
+            routing.setTargetDataSources(Map.of("acme", beans.getBean("pool")));
+            return routing;
+        }
+    }
+
+    @Test
+    void aPoolOfOneWithNothingBesideItIsToldThatItNeedsTwo() {
+        try (ScratchDatabase database = TestDatabase.POSTGRESQL.create()) {
+            assertThatThrownBy(() ->
+                            Host.start(RoutedPoolOfOne.class, database.url()).close())
+                    .hasStackTraceContaining("needs two connections");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void validateRefusesAnEmptyDatabaseAndLeavesItEmpty(TestDatabase kind) {
         try (ScratchDatabase database = kind.create()) {
             assertThatThrownBy(() -> Host.start(database.url(), VALIDATE).close())
@@ -111,8 +162,10 @@ class SchemaTests {
     }
 
     private static void runScript(TestDatabase kind, ScratchDatabase database) {
-        String script = "io/queuety/schema/" + kind.name().toLowerCase(Locale.ROOT) + "/V1__queuety.sql";
-        new ResourceDatabasePopulator(new ClassPathResource(script))
+        String scripts = "io/queuety/schema/" + kind.name().toLowerCase(Locale.ROOT);
+        new ResourceDatabasePopulator(
+                        new ClassPathResource(scripts + "/V1__queuety.sql"),
+                        new ClassPathResource(scripts + "/V2__running_jobs_and_kept_windows.sql"))
                 .execute(database.jdbc().getDataSource());
     }
 

@@ -1,11 +1,13 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.InvalidSettingsException;
+import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
@@ -39,12 +41,16 @@ public final class Migrator {
     }
 
     public void migrate() {
+        // Flyway holds two connections at once.
+        boolean poolOfOne = database.hasPoolOfOne();
+        DataSource dataSource = poolOfOne ? database.sideDataSource() : database.dataSource();
         FluentConfiguration configuration = Flyway.configure(Migrator.class.getClassLoader())
-                .dataSource(switch (database.dialect()) {
- case POSTGRESQL -> new LocalSearchPath(database.dataSource());
- case MYSQL, MARIADB -> new WholeResults(database.dataSource());
- case H2 -> database.dataSource();
- })
+                .dataSource(
+                        switch (database.dialect()) {
+                            case POSTGRESQL -> new LocalSearchPath(dataSource);
+                            case MYSQL, MARIADB -> new WholeResults(dataSource);
+                            case H2 -> dataSource;
+                        })
                 .locations("classpath:" + location())
                 .failOnMissingLocations(true)
                 .table("queuety_schema_history")
@@ -53,13 +59,18 @@ public final class Migrator {
                 .baselineVersion("0");
         if (database.schema() != null) {
             configuration.schemas(database.schema());
-            
         }
         for (int tried = 1; ; tried++) {
             try {
                 configuration.load().migrate();
                 return;
             } catch (FlywayException e) {
+                if (poolOfOne && !database.hasSidePool() && e.getCause() instanceof SQLTransientConnectionException) {
+                    throw new InvalidSettingsException(
+                            "Queuety needs two connections at once to create or update its tables, and the pool has one.",
+                            "Set the pool's maximum-pool-size to 2 or more.",
+                            e);
+                }
                 if (tried == TRIES) {
                     throw new InvalidSettingsException(
                             "Queuety could not create or update its tables: "
