@@ -72,6 +72,7 @@ final class Cases {
                             .against(Trials.processes(1))
                             .target(Target.ratioAtLeast(3.6))),
             Disturbances.carriedLimits(),
+            Disturbances.heldModel(),
             Disturbances.longJob(),
             Disturbances.snapshot("snapshot", POSTGRESQL),
             Disturbances.refusedPermits(),

@@ -7,6 +7,7 @@ import io.queuety.benchmark.database.Server;
 import io.queuety.benchmark.disturbance.CarriedLimits;
 import io.queuety.benchmark.disturbance.Disturbed;
 import io.queuety.benchmark.disturbance.GrantedPermits;
+import io.queuety.benchmark.disturbance.HeldModel;
 import io.queuety.benchmark.disturbance.LongJob;
 import io.queuety.benchmark.disturbance.OpenSnapshot;
 import io.queuety.benchmark.disturbance.RefusedPermits;
@@ -24,6 +25,14 @@ final class Disturbances {
                 trial.name(),
                 "Beside 5,000 held jobs that each carry a different limit",
                 line(trial, TimedJobs.UNLIMITED, "An unlimited handler"));
+    }
+
+    static Case heldModel() {
+        Trial trial = new Disturbed(new HeldModel(), POSTGRESQL);
+        return Case.of(
+                trial.name(),
+                "Behind 100,000 jobs that one model's limit holds",
+                line(trial, TimedJobs.NAMING, "The same handler's jobs for another model"));
     }
 
     static Case longJob() {

@@ -3,17 +3,25 @@ package io.queuety.host;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 class SchemaTests {
 
@@ -76,6 +84,49 @@ class SchemaTests {
                 }
                 administrator.execute("DROP USER " + unique);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPoolOfOneConnectionMigratesAndWorks(TestDatabase kind) {
+        try (ScratchDatabase database = kind.create();
+                Host host = Host.start(database.url(), "spring.datasource.hikari.maximum-pool-size=1")) {
+            host.assertQueuetyWorks();
+        }
+    }
+
+    /** Queuety opens no connections beside a routing {@code DataSource}. */
+    static class RoutedPoolOfOne {
+        @Bean(autowireCandidate = false)
+        HikariDataSource pool(@Value("${spring.datasource.url}") String url) {
+            HikariDataSource pool = new HikariDataSource();
+            pool.setJdbcUrl(url);
+            pool.setMaximumPoolSize(1);
+            pool.setConnectionTimeout(250);
+            return pool;
+        }
+
+        @Bean
+        @Primary
+        DataSource dataSource(BeanFactory beans) {
+            AbstractRoutingDataSource routing = new AbstractRoutingDataSource() {
+                @Override
+                protected Object determineCurrentLookupKey() {
+                    return "acme";
+                }
+            };
+            routing.setTargetDataSources(Map.of("acme", beans.getBean("pool")));
+            return routing;
+        }
+    }
+
+    @Test
+    void aPoolOfOneWithNothingBesideItIsToldThatItNeedsTwo() {
+        try (ScratchDatabase database = TestDatabase.POSTGRESQL.create()) {
+            assertThatThrownBy(() ->
+                            Host.start(RoutedPoolOfOne.class, database.url()).close())
+                    .hasStackTraceContaining("needs two connections");
         }
     }
 

@@ -1,9 +1,9 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.internal.handler.FeedbackOptions;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.queuety.internal.handler.FeedbackOptions;
 import io.queuety.internal.handler.HandlerOptions;
 import io.queuety.internal.handler.LimitOptions;
 import io.queuety.internal.handler.RateOptions;
@@ -96,9 +96,11 @@ class ConfigurationPageTests {
 
     private static Stream<String> components(Class<? extends Record> type) {
         return Stream.of(type.getRecordComponents()).flatMap(component -> {
- String name = DataObjectPropertyName.toDashedForm(component.getName());
- return component.getType().getEnclosingClass() == FeedbackOptions.class ? components(component.getType().asSubclass(Record.class)).map((name + ".")::concat) : Stream.of(name);
-});
+            String name = DataObjectPropertyName.toDashedForm(component.getName());
+            return component.getType().getEnclosingClass() == FeedbackOptions.class
+                    ? components(component.getType().asSubclass(Record.class)).map((name + ".")::concat)
+                    : Stream.of(name);
+        });
     }
 
     private static List<String> names(String heading) throws IOException {

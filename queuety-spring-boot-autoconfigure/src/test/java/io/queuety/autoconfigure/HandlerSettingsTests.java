@@ -89,7 +89,9 @@ class HandlerSettingsTests {
                         4,
                         ofSeconds(2),
                         ofMinutes(5),
-                        100, ANNOTATED, true,
+                        100,
+                        ANNOTATED,
+                        true,
                         Feedback.NONE,
                         List.of(),
                         2,
@@ -220,7 +222,7 @@ class HandlerSettingsTests {
                   limits.api: { max: 5, window: 1m, concurrency: 1, enabled: false }
                 """).handlers();
         assertThat(handlers.limits()).containsExactly(new NamedLimit("api", null, 0, false, Feedback.NONE));
-assertThat(handlers.byName().get("bare").settings().limits()).isEmpty();
+        assertThat(handlers.byName().get("bare").settings().limits()).isEmpty();
     }
 
     @Test

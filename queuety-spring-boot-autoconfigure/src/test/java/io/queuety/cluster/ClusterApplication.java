@@ -19,6 +19,7 @@ import org.springframework.context.annotation.PropertySource;
     CostScenarios.Handlers.class,
     RetryAfterScenarios.Handlers.class,
     PermitScenarios.Handlers.class,
+    BreakerScenarios.Handlers.class,
     PaceScenarios.Handlers.class
 })
 @PropertySource("classpath:io/queuety/cluster/limits.properties")

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.JobContext;
 import io.queuety.JobRequest;
+import io.queuety.JobStatus;
 import io.queuety.Permit;
+import io.queuety.PermitRequest;
 import io.queuety.QueuetyHandler;
 import io.queuety.support.Journal;
 import java.time.Duration;
@@ -41,6 +43,27 @@ interface PermitScenarios extends Scenarios {
         Runs requests = all.where(start -> start.key().startsWith("request-"));
         assertThat(requests.all()).hasSize(60);
         all.where(start -> ids.contains(start.job()) || requests.starts().contains(start))
+                .assertWithinLimit(10, Duration.ofMillis(200));
+    }
+
+    @Test
+    default void everyWaitingRequestGetsItsPermitBehindABacklog() throws Exception {
+        Set<Long> ids = Set.copyOf(cluster().dispatch(10_000, "background"));
+        await("the first job").until(() -> !cluster().runs(ids).all().isEmpty());
+
+        Threads.run(50, thread -> {
+            try (Permit permit = cluster().limiter().acquire(PermitRequest.of("api"))) {
+                cluster().journal().record(Runs.START, "waiting-" + thread);
+                cluster().journal().record(Runs.END, "waiting-" + thread);
+            }
+            return thread;
+        });
+
+        assertThat(cluster().count("background", JobStatus.PENDING)).isPositive();
+        cluster().cancel("background");
+        Runs all = Runs.in(cluster().journal());
+        assertThat(all.where(start -> start.key().startsWith("waiting-")).all()).hasSize(50);
+        all.where(start -> ids.contains(start.job()) || start.key().startsWith("waiting-"))
                 .assertWithinLimit(10, Duration.ofMillis(200));
     }
 

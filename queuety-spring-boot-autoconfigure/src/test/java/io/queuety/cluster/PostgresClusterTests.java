@@ -8,6 +8,7 @@ class PostgresClusterTests extends ClusterContract
                 CostScenarios,
                 RetryAfterScenarios,
                 PermitScenarios,
+                BreakerScenarios,
                 PaceScenarios {
 
     PostgresClusterTests() {

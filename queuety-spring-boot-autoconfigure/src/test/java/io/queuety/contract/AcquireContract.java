@@ -82,7 +82,7 @@ abstract class AcquireContract extends Part {
     @Test
     void aBacklogInAnotherProcessStarvesNoCallerAndTheBoundHoldsOverBoth() {
         App worker = worker("limits.api.max=25", "limits.api.window=1s", "handlers.a.limits=api");
-        worker.dispatch(10_000, A);
+        worker.dispatch(2_000, A);
         soon().until(() -> worker.script().calls().size() >= 25);
         App web = client();
         Queue<Long> calls = new ConcurrentLinkedQueue<>();

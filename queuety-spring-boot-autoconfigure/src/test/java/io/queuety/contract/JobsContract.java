@@ -246,4 +246,21 @@ abstract class JobsContract extends Part {
         assertThat(app.jobs().retry(JobQuery.all().id(ids.get(0)))).isEqualTo(1);
         assertThat(app.drain()).hasSize(3);
     }
+
+    @Test
+    void aCancelWaitsForARowThatIsLockedForAMoment() {
+        App app = manual();
+        long locked = app.dispatch(A);
+        long free = app.dispatch(A);
+
+        CompletableFuture<Long> cancelled = app.transaction().execute(status -> {
+            app.jdbc().queryForList("SELECT id FROM queuety_jobs WHERE id = ? FOR UPDATE", locked);
+            CompletableFuture<Long> cancel = CompletableFuture.supplyAsync(
+                    () -> app.jobs().cancel(JobQuery.all()), work -> new Thread(work).start());
+            app.awaitStatus(free, JobStatus.CANCELLED);
+            return cancel;
+        });
+
+        assertThat(cancelled.join()).isEqualTo(2);
+    }
 }

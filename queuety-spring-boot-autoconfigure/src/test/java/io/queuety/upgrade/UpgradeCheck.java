@@ -10,8 +10,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.queuety.Job;
 import io.queuety.JobQuery;
+import io.queuety.JobRequest;
 import io.queuety.JobRequest.Uniqueness;
 import io.queuety.JobStatus;
+import io.queuety.Priority;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyTemplate;
 import io.queuety.support.Fact;
@@ -67,7 +69,9 @@ class UpgradeCheck {
 
             try (WorkerJvm restarted = startBaseline(database, THREADS)) {
                 assertBothSeeTheSame(restarted);
+                List<Long> held = dispatchHeldByWhatIsNew();
                 assertBothMakeCalls(restarted);
+                assertThat(held).allSatisfy(id -> assertThat(jobs.log(id)).isEmpty());
                 assertEveryCallRanOnceWithinTheLimit();
             }
         }
@@ -94,6 +98,15 @@ class UpgradeCheck {
                     journal.facts("call").stream().skip(before).map(Fact::pid).toList();
             assertThat(callers).hasSizeGreaterThan(2 * MAX_CALLS).contains(pid, CURRENT);
         });
+    }
+
+    /** The baseline has their handler, and would start them first if it saw them. */
+    private List<Long> dispatchHeldByWhatIsNew() {
+        queuety.rateLimiter().register("model", 1, Duration.ofHours(1));
+        queuety.rateLimiter().tryAcquire("model").close();
+        return queuety.dispatchAll(List.of(JobRequest.of("export", Order.named("held"))
+                .priority(Priority.URGENT)
+                .limits("model")));
     }
 
     private void assertBothSeeTheSame(WorkerJvm baseline) {

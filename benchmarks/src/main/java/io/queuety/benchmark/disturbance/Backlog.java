@@ -16,6 +16,7 @@ record Backlog(RunningWorker worker, TimedJobs kind) {
 
     private static final long RUN_MILLIS = 20;
     private static final int KEYS = 500;
+    private static final String MODEL = "model";
     private static final Duration LEAD_IN = Duration.ofSeconds(1);
 
     /** Jobs already run while the rest are dispatched and the tables are analysed. */
@@ -45,7 +46,7 @@ record Backlog(RunningWorker worker, TimedJobs kind) {
         if (from.sleeps() - before >= jobs) {
             throw new IllegalStateException("All " + jobs + " jobs had started before the timing was over.");
         }
-        worker.cancelWaiting(kind == TimedJobs.KEYED ? KEYED : WORK);
+        worker.cancelWaiting(kind == TimedJobs.KEYED ? KEYED : WORK, kind == TimedJobs.NAMING ? MODEL : null);
         return rates;
     }
 
@@ -58,6 +59,13 @@ record Backlog(RunningWorker worker, TimedJobs kind) {
             case LIMITED -> {
                 worker.limitToAMillionADay();
                 worker.dispatch(jobs, index -> JobRequest.of(WORK, RUN_MILLIS));
+            }
+            case NAMING -> {
+                worker.with(
+                        QueuetyRateLimiter.class, limiter -> limiter.register(MODEL, 1_000_000, Duration.ofDays(1)));
+                worker.dispatch(
+                        jobs,
+                        index -> JobRequest.of(WORK, RUN_MILLIS).limits(MODEL).tag(MODEL));
             }
             case KEYED ->
                 worker.dispatch(jobs, index -> JobRequest.of(KEYED, RUN_MILLIS).key("key-" + index % KEYS));

@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** An application with {@link SleepingHandlers} in a child JVM, as the benchmark drives it from outside. */
@@ -73,8 +74,11 @@ public record RunningWorker(Jvm jvm, Database database) {
         }
     }
 
-    void cancelWaiting(String handler) {
-        with(QueuetyJobRepository.class, jobs -> jobs.cancel(JobQuery.all().handler(handler)));
+    void cancelWaiting(String handler, @Nullable String tag) {
+        with(QueuetyJobRepository.class, jobs -> {
+            JobQuery waiting = JobQuery.all().handler(handler);
+            jobs.cancel(tag == null ? waiting : waiting.tag(tag));
+        });
     }
 
     long count(String handler, String status) {

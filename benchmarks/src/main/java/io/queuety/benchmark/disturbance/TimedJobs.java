@@ -8,6 +8,9 @@ public enum TimedJobs {
     UNLIMITED,
     /** Jobs of the same handler, under a limit of a million a day. */
     LIMITED,
+    /** Jobs that each name a limit of a million a day. */
+    NAMING,
+
     /** Jobs of many keys, none of which reaches its limit. */
     KEYED;
 

@@ -9,8 +9,10 @@ import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.JobTable;
+import io.queuety.internal.store.Waits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,8 @@ final class JdbcJobTable implements JobTable {
                 handler = CASE WHEN guarded_handler IS NULL THEN handler ELSE '' END
             WHERE id IN (?)
             """;
+
+    private static final int TRIES = 10;
 
     private final Database database;
 
@@ -113,7 +117,7 @@ final class JdbcJobTable implements JobTable {
 
     @Override
     public long retry(JobQuery query, Set<JobStatus> from) {
-        return inBatches(
+        return eachBatch(
                 query,
                 from,
                 found -> database.transaction(session -> {
@@ -130,14 +134,34 @@ final class JdbcJobTable implements JobTable {
                 }));
     }
 
-    /** Goes up by id, so that a retried job which fails again at once is not met twice. */
+    /** A change passes over locked rows, and a claim may lock one for a moment without taking it, so it is tried again. */
     @Override
     public long inBatches(JobQuery query, Set<JobStatus> from, ToIntFunction<List<Long>> change) {
-        String statuses = from.stream()
+        String unchanged =
+                "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND " + condition(from);
+        return eachBatch(query, from, batch -> {
+            int changed = 0;
+            List<Long> left = batch;
+            for (int tried = 0; tried < TRIES && !left.isEmpty(); tried++) {
+                Waits.uninterrupted(Duration.ofMillis(5L * tried * tried));
+                List<Long> asked = left;
+                changed += change.applyAsInt(asked);
+                left = changed == batch.size() ? List.of() : database.call(session -> session.longs(unchanged, asked));
+            }
+            return changed;
+        });
+    }
+
+    private static String condition(Set<JobStatus> statuses) {
+        return statuses.stream()
                 .map(status -> "'" + status.name() + "'")
                 .collect(Collectors.joining(", ", "status IN (", ")"));
+    }
+
+    /** Goes up by id, so that a retried job which fails again at once is not met twice. */
+    private long eachBatch(JobQuery query, Set<JobStatus> from, ToIntFunction<List<Long>> change) {
         JobCondition matching = database.call(session -> JobCondition.of(query, session)
-                .with(statuses)
+                .with(condition(from))
                 .with(
                         "id <= ?",
                         session.longs("SELECT MAX(id) FROM queuety_jobs").get(0)));
