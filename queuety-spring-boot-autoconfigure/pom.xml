@@ -254,6 +254,7 @@
           <skip>${quick}</skip>
           <sourceFileIncludes>
             <include>io/queuety/*.java</include>
+            <include>io/queuety/http/*.java</include>
             <include>io/queuety/test/*.java</include>
           </sourceFileIncludes>
           <doclint>all,-missing</doclint>
@@ -330,6 +331,7 @@
               <parameter>
                 <includes>
                   <include>io.queuety</include>
+                  <include>io.queuety.http</include>
                   <include>io.queuety.test</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>

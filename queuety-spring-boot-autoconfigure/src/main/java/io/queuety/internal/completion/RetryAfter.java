@@ -75,7 +75,7 @@ public final class RetryAfter {
     private static Instant epoch(Duration number) {
         return number.dividedBy(1_000).compareTo(EPOCH_SECONDS) < 0
                 ? Instant.EPOCH.plus(number)
-                : Instant.ofEpochMilli(number.getSeconds());
+                : Instant.ofEpochMilli(number.toSeconds());
     }
 
     private static Duration until(Instant instant, Instant now) {

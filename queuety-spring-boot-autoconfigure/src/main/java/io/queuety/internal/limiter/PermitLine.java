@@ -92,6 +92,7 @@ final class PermitLine {
         }
     }
 
+    @SuppressWarnings("WaitNotInLoop") // Its caller is the loop.
     private void step(Waiter me) {
         long now = System.nanoTime();
         if (asking) {

@@ -1,5 +1,7 @@
 package io.queuety.internal.limiter;
 
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.Permit;
@@ -105,7 +107,9 @@ public final class RunCalls {
         while (true) {
             Map<String, Long> waits =
                     held.stream().collect(Collectors.toMap(name -> name, name -> untilOwnPlace(limits, name)));
-            Set<String> own = held.stream().filter(name -> waits.get(name) <= 0).collect(Collectors.toSet());
+            Set<String> own = held.stream()
+                    .filter(name -> requireNonNull(waits.get(name)) <= 0)
+                    .collect(Collectors.toSet());
             long began = System.nanoTime();
             long left = Math.max(0, deadline - began);
             long next = waits.values().stream().filter(wait -> wait > 0).reduce(left, Math::min);
