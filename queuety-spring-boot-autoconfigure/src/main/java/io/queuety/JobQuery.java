@@ -84,7 +84,13 @@ public final class JobQuery {
         return Optional.ofNullable(conditions.tag);
     }
 
-    /** Selects the jobs dispatched at or after this instant. */
+    /** Selects the jobs of this batch, without its callbacks. */
+public JobQuery batch(JobBatchId batch) { return with(copy -> copy.batch = requireNonNull(batch, "batch")); }
+
+/** Returns the batch asked for. */
+public Optional<JobBatchId> batch() { return Optional.ofNullable(conditions.batch); }
+
+/** Selects the jobs dispatched at or after this instant. */
     public JobQuery createdFrom(Instant from) {
         return with(copy -> copy.createdFrom = requireNonNull(from, "from"));
     }
@@ -144,15 +150,14 @@ public final class JobQuery {
 
         @Nullable
         String tag;
-
-        @Nullable
-        Instant createdFrom;
+@Nullable JobBatchId batch;
+@Nullable Instant createdFrom;
 
         @Nullable
         Instant createdBefore;
 
         List<?> values() {
-            return Arrays.asList(id, handler, status, queue, key, tag, createdFrom, createdBefore);
+            return Arrays.asList(id, handler, status, queue, key, tag, batch, createdFrom, createdBefore);
         }
     }
 }

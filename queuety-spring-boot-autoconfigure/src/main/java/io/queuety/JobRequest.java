@@ -161,7 +161,16 @@ public final class JobRequest {
         return fields.limits;
     }
 
-    /** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
+    /**
+ * Makes the job wait until these jobs have completed, up to 1,000. If one fails for good or is cancelled, this job is
+ * cancelled with that reason, and a retry of that one revives it. An id that is no job's is refused at dispatch.
+ */
+public JobRequest after(long... ids) { return with(copy -> copy.prerequisites = Arrays.stream(ids).boxed().distinct().toList()); }
+
+/** Returns the ids of the jobs that it waits for. */
+public List<Long> prerequisites() { return fields.prerequisites; }
+
+/** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
     public JobRequest tag(String tag) {
         return with(copy -> copy.tag = requireNonNull(tag, "tag"));
     }
@@ -241,6 +250,7 @@ public final class JobRequest {
         long cost = 1;
         Map<String, Long> costs = Map.of();
         List<String> limits = List.of();
+List<Long> prerequisites = List.of();
 
         @Nullable
         String tag;
@@ -267,9 +277,7 @@ public final class JobRequest {
                     rateLimit,
                     key,
                     cost,
-                    costs,
-                    limits,
-                    tag,
+                    costs, limits, prerequisites, tag,
                     uniqueId,
                     uniqueness);
         }

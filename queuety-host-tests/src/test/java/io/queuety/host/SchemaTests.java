@@ -165,7 +165,7 @@ class SchemaTests {
         String folder = "io/queuety/schema/" + kind.name().toLowerCase(Locale.ROOT);
         new ResourceDatabasePopulator(
                         new ClassPathResource(folder + "/V1__queuety.sql"),
-                        new ClassPathResource(folder + "/V2__running_jobs_and_providers_limits.sql"))
+                        new ClassPathResource(folder + "/V2__providers_limits_and_groups.sql"))
                 .execute(database.jdbc().getDataSource());
     }
 

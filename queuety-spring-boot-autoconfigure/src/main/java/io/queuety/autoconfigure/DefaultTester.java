@@ -1,5 +1,7 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.LogEntry;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Bounds;
@@ -22,6 +24,8 @@ final class DefaultTester implements QueuetyTester {
     private final ClusterMembership membership;
     private final CronScheduler cron;
     private final Permits permits;
+private final FollowUpSweep sweep;
+private final FinishWaiters waiters;
     private final UsageReader usageReader;
     private final Store store;
     private final Lease lease;
@@ -32,14 +36,13 @@ final class DefaultTester implements QueuetyTester {
             ManualWorker worker,
             ClusterMembership membership,
             CronScheduler cron,
-            Permits permits,
-            UsageReader usageReader,
+            Permits permits, FollowUpSweep sweep, FinishWaiters waiters, UsageReader usageReader,
             Store store,
             Lease lease) {
         this.worker = worker;
         this.membership = membership;
         this.cron = cron;
-        this.permits = permits;
+        this.permits = permits; this.sweep = sweep; this.waiters = waiters;
         this.usageReader = usageReader;
         this.store = store;
         this.lease = lease;
@@ -54,7 +57,10 @@ final class DefaultTester implements QueuetyTester {
         }
         join();
         cron.runOnce(Bounds.DELAY);
-        return worker.drain();
+        sweep.runWhole();
+List<LogEntry> runs = worker.drain();
+waiters.completeFinished(Runnable::run);
+return runs;
     }
 
     @Override

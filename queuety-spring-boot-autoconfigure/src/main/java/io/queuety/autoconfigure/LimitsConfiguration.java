@@ -1,5 +1,6 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Breakers;
 import io.queuety.internal.completion.Completion;
@@ -58,8 +59,8 @@ class LimitsConfiguration {
     }
 
     @Bean
-    Completion queuetyCompletion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
-        return new Completion(store, registry, held, wakeups);
+    Completion queuetyCompletion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
+        return new Completion(store, registry, held, wakeups, ended);
     }
 
     @Bean
@@ -97,13 +98,12 @@ class LimitsConfiguration {
     OpenPermits queuetyOpenPermits(
             Store store,
             LimitRegistry registry,
-            HeldClaims held,
-            Wakeups wakeups,
+            HeldClaims held, Wakeups wakeups, EndedJobs ended,
             ProviderReports reports,
             ProviderPauses pauses,
             Breakers breakers) {
         return new OpenPermits(
-                registry, new Completion(store.aside(), registry, held, wakeups), reports, pauses, breakers);
+                registry, new Completion(store.aside(), registry, held, wakeups, ended), reports, pauses, breakers);
     }
 
     @Bean
@@ -120,4 +120,7 @@ class LimitsConfiguration {
     Wakeups queuetyWakeups(Store store) {
         return new Wakeups(store.signals());
     }
+
+@Bean
+EndedJobs queuetyEndedJobs() { return new EndedJobs(); }
 }

@@ -1,5 +1,6 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handlers;
@@ -37,8 +38,7 @@ class MaintenanceConfiguration {
     }
 
     @Bean
-    JobRescuer queuetyJobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups) {
-        return new JobRescuer(store, lease, completion, wakeups);
+    JobRescuer queuetyJobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) { return new JobRescuer(store, lease, completion, wakeups, sweep);
     }
 
     @Bean
@@ -57,8 +57,7 @@ class MaintenanceConfiguration {
             Lease lease,
             JobRescuer rescuer,
             Retention retention,
-            CronScheduler cron,
-            Store store,
+            CronScheduler cron, FollowUpSweep sweep, Store store,
             Wakeups wakeups,
             QueuetyProperties properties,
             ListableBeanFactory beans) {
@@ -70,6 +69,6 @@ class MaintenanceConfiguration {
                         store.signals(), lease, () -> wakeups.here().onNewJobs(), worker.isListen()));
         // After AOT processing, the bean and the property can differ.
         boolean works = worker.isEnabled() && beans.containsBean("queuetyWorkerPool");
-        return new Maintenance(membership, lease, rescuer, retention, cron, works ? role : null);
+        return new Maintenance(membership, lease, rescuer, retention, cron, sweep, works ? role : null);
     }
 }

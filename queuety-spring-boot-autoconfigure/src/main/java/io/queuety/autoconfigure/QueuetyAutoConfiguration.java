@@ -1,5 +1,12 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.QueuetyBatches;
+import io.queuety.internal.jobs.BatchFinisher;
+import io.queuety.internal.jobs.DefaultBatches;
+import io.queuety.internal.jobs.Dispatcher;
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUps;
+import io.queuety.internal.jobs.JobStopper;
 import io.micrometer.observation.ObservationRegistry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
@@ -29,14 +36,14 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Wires Queuety. An application's own template, rate limiter or job repository replaces Queuety's. */
+/** Wires Queuety. An application's own template, rate limiter, job repository or batches replaces Queuety's. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "queuety.enabled", matchIfMissing = true)
 @Import({
     HandlersConfiguration.class,
     StoreConfiguration.class,
     LimitsConfiguration.class,
-    MaintenanceConfiguration.class,
+    JobsConfiguration.class, MaintenanceConfiguration.class,
     WorkerConfiguration.class
 })
 public final class QueuetyAutoConfiguration {
@@ -45,22 +52,13 @@ public final class QueuetyAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyTemplate queuetyTemplate(
-            Store store,
-            Handlers handlers,
-            LimitRegistry registry,
-            Payloads payloads,
-            Wakeups wakeups,
-            Telemetry telemetry,
-            QueuetyRateLimiter rateLimiter) {
-        return new DefaultTemplate(
-                store.dispatches(),
-                handlers,
-                new RequestChecker(handlers, registry, new JobLimitsCheck(store.aside(), handlers, registry), payloads),
-                wakeups,
-                telemetry,
-                rateLimiter);
-    }
+    QueuetyTemplate queuetyTemplate(Dispatcher dispatcher, Store store, QueuetyRateLimiter rateLimiter) { return new DefaultTemplate(dispatcher, store.dispatches(), rateLimiter); }
+
+@Bean
+@ConditionalOnMissingBean
+QueuetyBatches queuetyBatches(Store store, Dispatcher dispatcher, BatchFinisher finisher, JobStopper stopper, Explainer explainer, Payloads payloads) {
+ return new DefaultBatches(store, dispatcher, finisher, stopper, explainer, payloads);
+}
 
     @Bean
     @ConditionalOnMissingBean
@@ -77,10 +75,9 @@ public final class QueuetyAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyJobRepository queuetyJobRepository(
-            Store store, LimitInspector inspector, Completion completion, Wakeups wakeups) {
-        return new DefaultJobRepository(store.jobs(), new Explainer(store, inspector), completion, wakeups);
-    }
+    QueuetyJobRepository queuetyJobRepository(Store store, Explainer explainer, JobStopper stopper, FollowUps followUps, FinishWaiters waiters, Payloads payloads, Wakeups wakeups) {
+ return new DefaultJobRepository(store, explainer, stopper, followUps, waiters, payloads, wakeups);
+}
 
     @Bean
     Telemetry queuetyTelemetry(ObjectProvider<ObservationRegistry> registry, ObjectProvider<JobListener> listeners) {

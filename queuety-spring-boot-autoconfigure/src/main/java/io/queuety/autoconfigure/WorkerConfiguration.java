@@ -1,5 +1,9 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.claim.EndedJobs;
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUpSweep;
+import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.claim.JobClaimerFactory;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Breakers;
@@ -58,9 +62,7 @@ class WorkerConfiguration {
             Handlers handlers,
             LimitRegistry registry,
             UsageReader usageReader,
-            HeldClaims held,
-            Lease lease) {
-        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease);
+            HeldClaims held, Lease lease, EndedJobs ended) { return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended);
     }
 
     @Bean
@@ -106,9 +108,7 @@ class WorkerConfiguration {
             JobRunner runner,
             Completion completion,
             Handlers handlers,
-            Store store,
-            Lease lease) {
-        return new ManualWorker(claimers, runner, completion, handlers, store, lease);
+            Store store, Lease lease, FollowUps followUps, Wakeups wakeups) { return new ManualWorker(claimers, runner, completion, handlers, store, lease, followUps, wakeups);
     }
 
     @Bean
@@ -137,8 +137,7 @@ class WorkerConfiguration {
             Wakeups wakeups,
             JobRescuer rescuer,
             CronScheduler cron,
-            Retention retention,
-            QueuetyProperties properties,
+            Retention retention, FollowUpSweep sweep, QueuetyProperties properties,
             Environment environment) {
         QueuetyProperties.Worker worker = properties.getWorker();
         WorkerSettings settings = new WorkerSettings(
@@ -148,7 +147,7 @@ class WorkerConfiguration {
                 worker.isOnce(),
                 worker.getShutdownTimeout(),
                 threads(environment));
-        return new WorkerPool(settings, workers, wakeups, rescuer, cron, retention);
+        return new WorkerPool(settings, workers, wakeups, rescuer, cron, retention, sweep);
     }
 
     @Bean
@@ -164,11 +163,10 @@ class WorkerConfiguration {
             ManualWorker worker,
             ClusterMembership membership,
             CronScheduler cron,
-            Permits permits,
-            UsageReader usageReader,
+            Permits permits, FollowUpSweep sweep, FinishWaiters waiters, UsageReader usageReader,
             Store store,
             Lease lease) {
-        return new DefaultTester(worker, membership, cron, permits, usageReader, store, lease);
+        return new DefaultTester(worker, membership, cron, permits, sweep, waiters, usageReader, store, lease);
     }
 
     private static ThreadFactory threads(Environment environment) {

@@ -1,5 +1,8 @@
 package io.queuety.contract;
 
+import io.queuety.JobBatch;
+import io.queuety.JobBatchId;
+import io.queuety.QueuetyBatches;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Explanation;
@@ -39,7 +42,11 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         return context.getBean(QueuetyJobRepository.class);
     }
 
-    QueuetyTester tester() {
+    QueuetyBatches batches() { return context.getBean(QueuetyBatches.class); }
+
+JobBatch batch(JobBatchId id) { return batches().find(id).orElseThrow(); }
+
+QueuetyTester tester() {
         return context.getBean(QueuetyTester.class);
     }
 

@@ -192,4 +192,17 @@ abstract class Contract {
             super(database);
         }
     }
+
+@Nested
+class Batches extends BatchesContract { Batches() { super(database); } }
+
+@Nested
+class Chains extends ChainsContract { Chains() { super(database); } }
+
+@Nested
+class Notes extends NotesContract { Notes() { super(database); } }
+
+@Nested
+class Aborts extends AbortsContract { Aborts() { super(database); } }
+
 }

@@ -27,11 +27,12 @@ final class LanePoller {
     private final Throttles throttles;
     private final Throttle fullPolls;
     private final CrowdedLanes crowded;
+private final EndedJobs ended;
     private final Map<Long, LaneHead> watched = new HashMap<>();
     private long partialPollNanos;
     private boolean partial;
 
-    LanePoller(Store store, LimitRegistry registry, Throttles throttles, CrowdedLanes crowded) {
+    LanePoller(Store store, LimitRegistry registry, Throttles throttles, CrowdedLanes crowded, EndedJobs ended) { this.ended = ended;
         this.store = store;
         this.registry = registry;
         this.throttles = throttles;
@@ -59,6 +60,7 @@ final class LanePoller {
     private Poll pollAll() {
         long began = System.nanoTime();
         Poll poll = store.pending().poll();
+ended.onFullPoll(began, poll.anyBlocked());
         Map<String, List<LaneHead>> byHandler = poll.lanes().stream()
                 .collect(Collectors.groupingBy(head -> head.lane().handler()));
         List<LaneHead> lanes = new ArrayList<>();
@@ -73,7 +75,7 @@ final class LanePoller {
         lanes.addAll(crowded.onFullPoll(ofCrowds, watched.keySet(), poll.stamp()));
         // Only what a partial poll would save counts.
         fullPolls.spent(System.nanoTime() - began - partialPollNanos);
-        return new Poll(poll.stamp(), lanes);
+        return new Poll(poll.stamp(), lanes, poll.anyBlocked());
     }
 
     private Poll pollKnown() {

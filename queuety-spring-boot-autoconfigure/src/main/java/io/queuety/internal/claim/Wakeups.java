@@ -1,5 +1,6 @@
 package io.queuety.internal.claim;
 
+import java.util.List;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Signals;
 import java.time.Duration;
@@ -22,7 +23,10 @@ public final class Wakeups implements AutoCloseable {
         /** The limits of this handler and key may have room sooner than was foreseen. */
         default void onRoomFreed(String handler, String key) {}
 
-        /** A provider has asked for a pause, which is about to be stored. */
+        /** These running jobs have been aborted. */
+default void onAborted(List<Long> jobs) {}
+
+/** A provider has asked for a pause, which is about to be stored. */
         default void beforePause() {}
     }
 

@@ -23,7 +23,7 @@ public final class BatchCompleter {
     private static final long GATHER_NANOS = Duration.ofMillis(10).toNanos();
 
     private static final int BATCH = 500;
-    private static final int MOST_ERRORS_A_BATCH = 100;
+    private static final int MOST_TEXT_A_BATCH = 800_000;
 
     private final Completion completion;
     private final Queue<Ending> endings = new ConcurrentLinkedQueue<>();
@@ -107,11 +107,11 @@ public final class BatchCompleter {
 
     /** A batch that an outage stops stays in the list, and is tried again. */
     private void storeEndings(List<Ending> batch) {
-        long errors = batch.stream().filter(ending -> ending.error() != null).count();
-        while (batch.size() < BATCH && errors < MOST_ERRORS_A_BATCH && !endings.isEmpty()) {
+        long text = batch.stream().mapToLong(Ending::textLength).sum();
+        while (batch.size() < BATCH && text < MOST_TEXT_A_BATCH && !endings.isEmpty()) {
             Ending ending = endings.remove();
             batch.add(ending);
-            errors += ending.error() != null ? 1 : 0;
+            text += ending.textLength();
         }
         if (!batch.isEmpty()) {
             refused.addAll(store(batch));

@@ -1,5 +1,8 @@
 package io.queuety.internal.completion;
 
+import io.queuety.internal.claim.EndedJobs;
+import java.util.Set;
+import java.util.function.Predicate;
 import io.queuety.JobStatus;
 import io.queuety.Outcome;
 import io.queuety.internal.claim.OversizedJob;
@@ -35,12 +38,18 @@ public final class Completion {
     private static final String REFUSED_ERROR =
             "The database refused to store this error's text. The worker's log has it.";
 
-    private final Store store;
+    private static final String REFUSED_RESULT = "Its handler returned, and the database refused to store its result. Check that its encoding is UTF-8.";
+
+/** What a transaction has worked out, and the endings that follow from it. */
+public record Decided<T>(T value, List<Ending> endings) {}
+
+private final Store store;
     private final LimitRegistry registry;
     private final HeldClaims held;
     private final Wakeups wakeups;
+private final EndedJobs ended;
 
-    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups) {
+    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) { this.ended = ended;
         this.store = store;
         this.registry = registry;
         this.held = held;
@@ -57,10 +66,10 @@ public final class Completion {
         Map<Ending, DataAccessException> refused = new HashMap<>();
         if (tryStore(endings) != null) {
             List<Ending> withoutText =
-                    endings.stream().filter(ending -> ending.error() == null).toList();
+                    endings.stream().filter(ending -> ending.textLength() == 0).toList();
             boolean onlyText = tryStore(withoutText) == null;
             endings.stream()
-                    .filter(ending -> !onlyText || ending.error() != null)
+                    .filter(ending -> !onlyText || ending.textLength() > 0)
                     .forEach(ending -> endAlone(ending, refused));
         }
         return refused;
@@ -76,7 +85,14 @@ public final class Completion {
         return endLocked(tx -> tx.endings().lockWaiting(ids), job -> Ending.ofWaiting(job, JobStatus.CANCELLED, null));
     }
 
-    /** Fails jobs that can never start. */
+    /** Cancels as {@link #cancel} does, and marks the running ones, whose own endings then cancel them. Returns the number of both. */
+public int abort(List<Long> ids) {
+ List<Long> running = store.endings().markAborted(ids);
+ wakeups.here().onAborted(running);
+ return running.size() + cancel(ids.stream().filter(Predicate.not(Set.copyOf(running)::contains)).toList());
+}
+
+/** Fails jobs that can never start. */
     public void reject(List<OversizedJob> jobs) {
         if (jobs.isEmpty()) {
             return;
@@ -114,7 +130,8 @@ public final class Completion {
             held.ended(claim);
             concernsOthers |= ending.status() == JobStatus.PENDING || (claim.permit() && endFreesRoom(claim));
         }
-        if (concernsOthers) {
+        ended.add(endings);
+if (concernsOthers) {
             wakeups.everywhere();
         }
     }
@@ -128,29 +145,35 @@ public final class Completion {
                 || endFreesRoom(ending.claim());
     }
 
-    /** Ends jobs that this process holds only by their rows' locks. */
-    private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, Ending> decide) {
-        List<Ending> endings = store.inTransaction(tx -> {
-            List<Ending> decided = lock.apply(tx).stream().map(decide).toList();
-            write(tx, decided);
-            // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
-            tx.uniqueIds()
-                    .release(decided.stream()
-                            .filter(ending -> ending.claim().unique() && ending.status() != JobStatus.PENDING)
-                            .map(ending -> ending.claim().id())
-                            .toList());
-            return decided;
-        });
-        announce(endings);
-        return endings.size();
-    }
+    /** Ends jobs that this process holds only by their rows' locks, in the transaction that decides so. Returns its value. */
+public <T> T endLocked(Function<Transaction, Decided<T>> decide) {
+ Decided<T> decided = store.inTransaction(tx -> {
+  Decided<T> made = decide.apply(tx);
+  write(tx, made.endings());
+  // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
+  tx.uniqueIds().release(made.endings().stream().filter(ending -> ending.claim().unique() && ending.status() != JobStatus.PENDING).map(ending -> ending.claim().id()).toList());
+  return made;
+ });
+ announce(decided.endings());
+ return decided.value();
+}
+
+private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, Ending> decide) {
+ return endLocked(tx -> {
+  List<Ending> endings = lock.apply(tx).stream().map(decide).toList();
+  return new Decided<>(endings.size(), endings);
+ });
+}
 
     private void endAlone(Ending ending, Map<Ending, DataAccessException> refused) {
         DataAccessException refusal = tryStore(List.of(ending));
         if (refusal != null && ending.error() != null) {
             refusal = tryStore(List.of(ending.withError(REFUSED_ERROR)));
         }
-        if (refusal != null) {
+        if (refusal != null && ending.result() != null) {
+ refusal = tryStore(List.of(ending.as(JobStatus.FAILED).withError(REFUSED_RESULT)));
+}
+if (refusal != null) {
             refused.put(ending, refusal);
         }
     }

@@ -1,5 +1,7 @@
 package io.queuety.internal.handler;
 
+import java.nio.charset.StandardCharsets;
+import org.springframework.core.ParameterizedTypeReference;
 import io.queuety.NonRetryableException;
 import io.queuety.internal.limit.Bounds;
 import java.io.ByteArrayOutputStream;
@@ -59,16 +61,22 @@ public final class Payloads {
     /** Returns a payload's JSON in UTF-8. It stops at the size limit, so a huge payload costs no memory. */
     public byte[] write(String handler, @Nullable Object payload) {
         Set<Object> plain = payload == null ? Set.of() : check(handler, payload);
-        Bounded json = new Bounded();
+        return write(() -> "payload for the handler '" + handler + "'", payload, plain); }
+
+/** Returns the JSON of a result or a step's value, under the same rules. */
+public String writeValue(String what, @Nullable Object value) { return new String(write(() -> what, value, Set.of()), StandardCharsets.UTF_8); }
+
+private byte[] write(Supplier<String> what, @Nullable Object payload, Set<Object> plain) {
+Bounded json = new Bounded();
         try {
             PlainValues.addTo(mapper.writer(), plain).writeValue(json, payload);
             return json.toByteArray();
         } catch (RuntimeException e) {
-            String subject = "The payload for the handler '" + handler + "', a "
+            String subject = "The " + what.get() + ", a "
                     + (payload == null ? null : payload.getClass().getName()) + ", ";
             if (json.overflowed) {
                 throw new IllegalArgumentException(subject
-                        + "is larger than the limit of 1 MiB of JSON. Store the data elsewhere, and dispatch its id.");
+                        + "is larger than the limit of 1 MiB of JSON. Store the data elsewhere, and pass its id.");
             }
             if (isLazyEntity(e)) {
                 throw new IllegalArgumentException(
@@ -109,7 +117,18 @@ public final class Payloads {
     }
 
     /** Reads a payload, or throws an error that quotes none of it. */
-    public @Nullable Object read(String json, Type type) {
+    public @Nullable Object read(String json, Type type) { return read("payload", json, type); }
+
+/** Reads a step's value, which is null if the step returned that. */
+@SuppressWarnings({"unchecked", "NullAway"})
+public <T> T readValue(String what, String json, ParameterizedTypeReference<T> type) { return (T) read(what, json, type.getType()); }
+
+public <T> Optional<T> readResult(String json, ParameterizedTypeReference<T> type) {
+ try { return Optional.ofNullable(readValue("result", json, type)); }
+ catch (NonRetryableException e) { throw new IllegalArgumentException("The result cannot be read as " + type.getType().getTypeName() + ". Ask for the type that the handler has reported.", e); }
+}
+
+private @Nullable Object read(String what, String json, Type type) {
         if (type == Void.class) {
             return null;
         }
@@ -117,12 +136,12 @@ public final class Payloads {
             return readers.computeIfAbsent(type, known -> mapper.readerFor(mapper.constructType(known)))
                     .readValue(json);
         } catch (JacksonException e) {
-            return readWithoutFinalFields(json, type, e);
+            return readWithoutFinalFields(what, json, type, e);
         }
     }
 
     // A final field that Jackson cannot read, such as a Clock that the class sets itself, must not fail the job.
-    private @Nullable Object readWithoutFinalFields(String json, Type type, JacksonException failure) {
+    private @Nullable Object readWithoutFinalFields(String what, String json, Type type, JacksonException failure) {
         try {
             Object payload = withoutFinalFields.get().readValue(json, mapper.constructType(type));
             if (readInPart.add(type)) {
@@ -134,7 +153,7 @@ public final class Payloads {
             }
             return payload;
         } catch (JacksonException e) {
-            throw new NonRetryableException("The payload cannot be read as " + type.getTypeName() + " (" + describe(e)
+            throw new NonRetryableException("The " + what + " cannot be read as " + type.getTypeName() + " (" + describe(e)
                     + "). Make the handler's type fit the job's JSON, and retry the job.");
         }
     }

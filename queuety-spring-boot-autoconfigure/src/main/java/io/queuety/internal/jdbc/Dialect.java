@@ -83,7 +83,16 @@ public enum Dialect {
         return quote + identifier + quote;
     }
 
-    boolean innoDb() {
+    /** Returns the clause that locks rows against a writer, and where the database can, against nobody else. */
+String sharedLock() {
+ return switch (this) {
+  case POSTGRESQL -> " FOR KEY SHARE";
+  case MYSQL, MARIADB -> " LOCK IN SHARE MODE";
+  case H2 -> " FOR UPDATE";
+ };
+}
+
+boolean innoDb() {
         return this == MYSQL || this == MARIADB;
     }
 }

@@ -106,9 +106,7 @@ class JdbcClaims implements Claims {
                     now,
                     now,
                     false,
-                    true,
-                    false,
-                    null,
+                    true, false, 0, false, null,
                     "",
                     List.of()));
         }

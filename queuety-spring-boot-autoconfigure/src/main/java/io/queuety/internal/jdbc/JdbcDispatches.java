@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Dispatches;
 import io.queuety.internal.store.NewJob;
 import java.sql.Connection;
@@ -14,7 +15,7 @@ class JdbcDispatches implements Dispatches {
     static final String INSERT = """
             INSERT INTO queuety_jobs (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
                                       max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs,
-                                      run_at, created_at)
+                                      batch_id, run_at, created_at)
             """;
 
     static final String ROW = "(?, COALESCE(?, {now} + ?), {now})";
@@ -32,19 +33,24 @@ class JdbcDispatches implements Dispatches {
 
     @Override
     public List<Stored> store(List<NewJob> jobs) {
-        if (jobs.stream().anyMatch(job -> job.uniqueId() != null)) {
-            boolean joins = database.callerHasTransaction();
-            return database.dispatching(true, session -> {
-                boolean snapshot =
-                        joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-                return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot))
-                        .store(jobs, fresh -> insertAll(session, fresh));
-            });
-        }
-        return database.dispatching(jobs.size() > 1, session -> insertAll(session, jobs)).stream()
-                .map(id -> new Stored(id, true))
-                .toList();
-    }
+ if (jobs.stream().allMatch(job -> job.uniqueId() == null && job.after().isEmpty())) {
+  return created(database.dispatching(jobs.size() > 1, session -> insertAll(session, jobs)));
+ }
+ boolean joins = database.callerHasTransaction();
+ return database.dispatching(true, session -> store(session, joins, jobs, Prerequisites.read(database, session, joins, jobs)));
+}
+
+/** Takes a session in a transaction, and whether that is the caller's. */
+List<Stored> store(Session session, boolean joins, List<NewJob> jobs, Prerequisites prerequisites) throws SQLException {
+ UniqueDispatch.Inserter inserter = fresh -> {
+  List<Long> ids = insertAll(session, fresh.stream().map(prerequisites::blockedIfNeeded).toList());
+  prerequisites.link(session, fresh, ids);
+  return ids;
+ };
+ if (jobs.stream().allMatch(job -> job.uniqueId() == null)) { return created(inserter.insert(jobs)); }
+ boolean snapshot = joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+ return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot)).store(jobs, inserter);
+}
 
     @Override
     public boolean joinsTransaction() {
@@ -71,7 +77,9 @@ class JdbcDispatches implements Dispatches {
         });
     }
 
-    private List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
+    private static List<Stored> created(List<Long> ids) { return ids.stream().map(id -> new Stored(id, true)).toList(); }
+
+List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
         List<Long> ids = new ArrayList<>(jobs.size());
         while (ids.size() < jobs.size()) {
             int end = ids.size();
@@ -99,7 +107,7 @@ class JdbcDispatches implements Dispatches {
     /** Returns the values of {@link #INSERT}, up to the times. */
     static List<@Nullable Object> columns(NewJob job) {
         return Arrays.asList(
-                Hashes.lane(job),
+                lane(job),
                 visibleHandler(job),
                 job.queue(),
                 Rows.stored(job.priority()),
@@ -114,8 +122,11 @@ class JdbcDispatches implements Dispatches {
                 job.payload(),
                 guardedHandler(job),
                 Rows.stored(job.limits()),
-                Rows.units(job.cost()));
-    }
+                Rows.units(job.cost()), batch(job)); }
+
+static long lane(NewJob job) { return job.blocked() ? Chains.BLOCKED_LANE : Hashes.lane(job); }
+
+static @Nullable Long batch(NewJob job) { return job.batch() == 0 ? null : job.batch(); }
 
     /** Returns the handler as workers of the release before see it. None of them has one without a name. */
     static String visibleHandler(NewJob job) {

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 class JdbcEndings implements Endings {
 
     private static final String LOCK_CLAIMED = """
-            SELECT id, claims, worker_id, started_at FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) FOR UPDATE
+            SELECT id, claims, worker_id, started_at, aborted FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            WHERE id IN (?) FOR UPDATE
             """;
 
     private static final String COMPLETE = """
@@ -71,7 +72,18 @@ class JdbcEndings implements Endings {
             WHERE id IN (?) AND status NOT IN ('PROCESSING', 'COMPLETED', 'CANCELLED') FOR UPDATE SKIP LOCKED
             """;
 
-    private record Holder(long id, int token, long lease) {}
+    private static final String LOCK_RUNNING = """
+            SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            WHERE id IN (?) AND worker_id IS NOT NULL AND NOT aborted FOR UPDATE SKIP LOCKED
+            """;
+
+private static final String MARK_ABORTED = "UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET aborted = TRUE WHERE id IN (?)";
+
+private static final String ABORTED = "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND aborted";
+
+private record Holder(long id, int token, long lease) {}
+
+private record Held(long reportedStart, boolean aborted) {}
 
     final Database database;
 
@@ -136,19 +148,31 @@ class JdbcEndings implements Endings {
         return database.transaction(session -> session.query(LOCK_WAITING, Rows::claim, ids));
     }
 
-    /** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
+    @Override
+public List<Long> markAborted(List<Long> ids) {
+ return database.transaction(session -> {
+  List<Long> running = session.longs(LOCK_RUNNING, ids);
+  if (!running.isEmpty()) { session.update(MARK_ABORTED, running); }
+  return running;
+ });
+}
+
+@Override
+public List<Long> aborted(List<Long> ids) { return database.pinned(session -> session.longs(ABORTED, ids)); }
+
+/** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
     static long age(long nanos, long now) {
         return Math.max(0, (now - nanos) / 1_000);
     }
 
     private static int end(Session session, List<Ending> endings) throws SQLException {
-        Map<Holder, Long> reportedStarts = new HashMap<>();
+        Map<Holder, Held> rows = new HashMap<>();
         session.query(
                         LOCK_CLAIMED,
                         (row, index) -> Map.entry(
-                                new Holder(row.getLong(1), row.getInt(2), row.getLong(3)), Rows.orNever(row, 4)),
+                                new Holder(row.getLong(1), row.getInt(2), row.getLong(3)), new Held(Rows.orNever(row, 4), row.getBoolean(5))),
                         endings.stream().map(ending -> ending.claim().id()).toList())
-                .forEach(row -> reportedStarts.put(row.getKey(), row.getValue()));
+                .forEach(row -> rows.put(row.getKey(), row.getValue()));
         // In this order, so that the time in between makes a run look later, never earlier.
         long nanos = System.nanoTime();
         long now = session.now();
@@ -156,15 +180,12 @@ class JdbcEndings implements Endings {
         List<List<?>> log = new ArrayList<>();
         for (Ending ending : endings) {
             Claim claim = ending.claim();
-            Long reportedStart = reportedStarts.remove(new Holder(claim.id(), claim.token(), claim.lease()));
-            if (reportedStart != null) {
-                held.add(ending);
+            Held row = rows.remove(new Holder(claim.id(), claim.token(), claim.lease()));
+            if (row != null) { held.add(row.aborted() && ending.status() != JobStatus.COMPLETED ? ending.as(JobStatus.CANCELLED) : ending);
                 if (ending.run() != null) {
                     log.add(logRow(
                             ending,
-                            ending.run(),
-                            reportedStart,
-                            instant -> Math.max(claim.claimedAt(), now - age(instant, nanos))));
+                            ending.run(), row.reportedStart(), instant -> Math.max(claim.claimedAt(), now - age(instant, nanos))));
                 }
             }
         }
@@ -186,7 +207,10 @@ class JdbcEndings implements Endings {
         if (!completed.isEmpty()) {
             session.update(COMPLETE, now, completed);
         }
-        for (Map.Entry<List<?>, List<Long>> alike : others.entrySet()) {
+        for (Ending ending : endings) {
+ if (ending.result() != null) { session.update("UPDATE queuety_jobs SET result = ? WHERE id = ?", ending.result(), ending.claim().id()); }
+}
+for (Map.Entry<List<?>, List<Long>> alike : others.entrySet()) {
             session.update(
                     END,
                     Stream.concat(alike.getKey().stream(), Stream.of(alike.getValue()))

@@ -11,9 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 final class JdbcHousekeeping implements Housekeeping {
 
-    private static final String OLD_JOBS = """
-            SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
+    /** A batch needs its jobs. A job needs those that it waits for, and a cancelled one may yet be revived. */
+private static final String OLD_JOBS = """
+            SELECT id FROM queuety_jobs j /*! FORCE INDEX (queuety_jobs_finished) */
             WHERE status IN ('COMPLETED', 'CANCELLED') AND finished_at > ? AND finished_at <= ? AND (? OR handler IN (?))
+              AND (batch_id IS NULL OR NOT EXISTS (SELECT 1 FROM queuety_batches b WHERE b.id = j.batch_id))
+              AND (SELECT l.job_id FROM queuety_links l JOIN queuety_jobs d ON d.id = l.job_id
+                   WHERE l.before_id = j.id AND d.status <> 'COMPLETED' AND (d.status <> 'CANCELLED' OR j.status = 'COMPLETED')
+                   LIMIT 1) IS NULL
             LIMIT 1000
             """;
 
@@ -67,9 +72,11 @@ final class JdbcHousekeeping implements Housekeeping {
                     List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finished.until());
                     // One that an open dispatch has found as its duplicate stays until the next time.
                     Set<Long> held = new JdbcUniqueIds(database.on(session)).release(ids);
-                    return session.update(
-                            DELETE_JOBS,
-                            ids.stream().filter(id -> !held.contains(id)).toList());
+                    List<Long> free = ids.stream().filter(id -> !held.contains(id)).toList();
+for (String table : free.isEmpty() ? List.<String>of() : List.of("queuety_links", "queuety_steps", "queuety_progress")) {
+ session.update("DELETE FROM " + table + " WHERE job_id IN (?)", free);
+}
+return session.update(DELETE_JOBS, free);
                 });
     }
 
@@ -97,8 +104,7 @@ final class JdbcHousekeeping implements Housekeeping {
     public void clear() {
         database.joining(true, session -> {
             for (String table :
-                    List.of("queuety_jobs", "queuety_logs", "queuety_keys", "queuety_uniques", "queuety_windows")) {
-                session.update("DELETE FROM " + table);
+                    List.of("jobs", "logs", "keys", "uniques", "windows", "batches", "open_batches", "links", "steps", "progress")) { session.update("DELETE FROM queuety_" + table);
             }
             return session.update(CLEAR_LIMITS);
         });

@@ -1,5 +1,8 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Chains;
+import java.util.Collection;
+import java.util.function.Consumer;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
@@ -23,10 +26,16 @@ import java.util.stream.Collectors;
 
 final class JdbcJobTable implements JobTable {
 
-    private static final String SEARCH = """
+    private static final String JOBS = """
             SELECT id, {handler}, queue, status, priority, attempts, job_key, cost, tag, created_at, run_at, finished_at, error
-            FROM queuety_jobs WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s
+            FROM queuety_jobs
             """;
+
+private static final String SEARCH = JOBS + "WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s";
+
+private static final String UNFINISHED = "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at IS NULL AND NOT permit";
+
+private static final String NOT_IN_CANCELLED_BATCH = "NOT EXISTS (SELECT 1 FROM queuety_batches b WHERE b.id = batch_id AND b.cancelled)";
 
     private static final String LOG = """
             SELECT job_id, handler, attempt, outcome, started_at, finished_at, cost, error
@@ -34,7 +43,7 @@ final class JdbcJobTable implements JobTable {
             """;
 
     private static final String NEEDS =
-            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs FROM queuety_jobs WHERE id = ?";
+            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs, lane FROM queuety_jobs WHERE id = ?";
 
     private static final String NEXT_BATCH = "SELECT id FROM queuety_jobs WHERE %s ORDER BY id LIMIT 1000";
 
@@ -45,7 +54,8 @@ final class JdbcJobTable implements JobTable {
 
     private static final String RETRY = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, run_at = {now}, finished_at = NULL, error = NULL,
+            SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, aborted = FALSE,
+                run_at = {now}, finished_at = NULL, error = NULL,
                 handler = CASE WHEN guarded_handler IS NULL THEN handler ELSE '' END
             WHERE id IN (?)
             """;
@@ -62,21 +72,16 @@ final class JdbcJobTable implements JobTable {
     public List<Job> search(JobQuery query, long offset, int most) {
         return database.joining(false, session -> {
             JobCondition filter = JobCondition.of(query, session);
-            List<Job> jobs = session.query(
-                    SEARCH.formatted(filter.sql(), most, offset),
-                    JdbcJobTable::job,
-                    filter.args().toArray());
-            if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) {
-                return jobs;
-            }
-            Map<String, String> queues = JobCondition.handlersQueues(session);
-            return jobs.stream()
-                    .map(job -> job.queue().isEmpty()
-                            ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE))
-                            : job)
-                    .toList();
-        });
-    }
+            return inQueues(session, session.query(SEARCH.formatted(filter.sql(), most, offset), JdbcJobTable::job, filter.args().toArray())); }); }
+
+@Override
+public List<Job> withIds(Collection<Long> ids) { return database.call(session -> inQueues(session, session.query(JOBS + "WHERE id IN (?) AND NOT permit", JdbcJobTable::job, ids))); }
+
+@Override
+public List<Long> unfinished(Collection<Long> ids) { return database.pinned(session -> session.longs(UNFINISHED, ids)); }
+
+@Override
+public long highestId() { return database.call(session -> session.longs("SELECT MAX(id) FROM queuety_jobs")).get(0); }
 
     @Override
     public long count(JobQuery query) {
@@ -116,30 +121,28 @@ final class JdbcJobTable implements JobTable {
     }
 
     @Override
-    public long retry(JobQuery query, Set<JobStatus> from) {
-        return eachBatch(
-                query,
-                from,
-                found -> database.transaction(session -> {
-                    List<Long> ids = session
-                            .query(
-                                    LOCK_BATCH,
-                                    (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))),
-                                    found)
-                            .stream()
-                            .filter(row -> from.contains(row.getValue()))
-                            .map(Map.Entry::getKey)
-                            .toList();
-                    return session.update(RETRY, ids);
-                }));
-    }
+    public long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried) {
+ return eachBatch(query, condition(from) + " AND " + NOT_IN_CANCELLED_BATCH, found -> {
+  List<Long> retried = database.transaction(session -> retry(session, found, from));
+  onRetried.accept(retried);
+  return retried.size();
+ });
+}
+
+private List<Long> retry(Session session, List<Long> found, Set<JobStatus> from) throws SQLException {
+ List<Long> ids = session.query(LOCK_BATCH, (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))), found).stream()
+  .filter(row -> from.contains(row.getValue())).map(Map.Entry::getKey).toList();
+ JdbcBatches.reopenFor(session, database.dialect(), ids);
+ session.update(RETRY, ids);
+ return ids;
+}
 
     /** A change passes over locked rows, and a claim may lock one for a moment without taking it, so it is tried again. */
     @Override
     public long inBatches(JobQuery query, Set<JobStatus> from, ToIntFunction<List<Long>> change) {
         String unchanged =
                 "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND " + condition(from);
-        return eachBatch(query, from, batch -> {
+        return eachBatch(query, condition(from), batch -> {
             int changed = 0;
             List<Long> left = batch;
             for (int tried = 0; tried < TRIES && !left.isEmpty(); tried++) {
@@ -155,20 +158,19 @@ final class JdbcJobTable implements JobTable {
     private static String condition(Set<JobStatus> statuses) {
         return statuses.stream()
                 .map(status -> "'" + status.name() + "'")
-                .collect(Collectors.joining(", ", "status IN (", ")"));
+                .collect(Collectors.joining(", ", "status IN (", ") AND NOT (aborted AND worker_id IS NOT NULL)"));
     }
 
     /** Goes up by id, so that a retried job which fails again at once is not met twice. */
-    private long eachBatch(JobQuery query, Set<JobStatus> from, ToIntFunction<List<Long>> change) {
+    private long eachBatch(JobQuery query, String condition, ToIntFunction<List<Long>> change) {
         JobCondition matching = database.call(session -> JobCondition.of(query, session)
-                .with(condition(from))
-                .with(
-                        "id <= ?",
-                        session.longs("SELECT MAX(id) FROM queuety_jobs").get(0)));
+                .with(condition)
+                ); 
+JobCondition bounded = matching.with("id <= ?", highestId());
         long changed = 0;
-        for (List<Long> batch = batchAfter(matching, 0);
+        for (List<Long> batch = batchAfter(bounded, 0);
                 !batch.isEmpty();
-                batch = batchAfter(matching, batch.get(batch.size() - 1))) {
+                batch = batchAfter(bounded, batch.get(batch.size() - 1))) {
             changed += change.applyAsInt(batch);
         }
         return changed;
@@ -204,10 +206,15 @@ final class JdbcJobTable implements JobTable {
                         row.getString(2),
                         Rows.limit(row.getLong(3), row.getLong(4)),
                         Rows.names(row.getString(5))),
-                Rows.cost(row.getLong(6), row.getString(7)));
-    }
+                Rows.cost(row.getLong(6), row.getString(7)), row.getLong(8) == Chains.BLOCKED_LANE); }
 
-    private static Job inQueue(Job job, String queue) {
+    private static List<Job> inQueues(Session session, List<Job> jobs) throws SQLException {
+ if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) { return jobs; }
+ Map<String, String> queues = JobCondition.handlersQueues(session);
+ return jobs.stream().map(job -> job.queue().isEmpty() ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE)) : job).toList();
+}
+
+private static Job inQueue(Job job, String queue) {
         return new Job(
                 job.id(),
                 job.handler(),

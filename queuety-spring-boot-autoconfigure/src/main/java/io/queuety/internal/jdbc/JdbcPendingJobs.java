@@ -75,9 +75,9 @@ class JdbcPendingJobs implements PendingJobs {
             List<LaneHead> lanes = firstOfEach(
                     (after, most) -> session.query(NEXT_LANES, JdbcPendingJobs::laneHead, after, most),
                     (LaneHead head) -> head.lane().id(),
-                    -1L,
+                    Long.MIN_VALUE,
                     Integer.MAX_VALUE);
-            return new Poll(new JdbcLimits(database.on(session)).stamp(), lanes);
+            return Poll.of(new JdbcLimits(database.on(session)).stamp(), lanes);
         });
     }
 
@@ -89,7 +89,7 @@ class JdbcPendingJobs implements PendingJobs {
                 first(session, new Part(head.lane().id(), "", head.first()), Micros.NEVER, 1)
                         .forEach(job -> lanes.add(new LaneHead(head.lane(), job)));
             }
-            return new Poll(new JdbcLimits(database.on(session)).stamp(), lanes);
+            return Poll.of(new JdbcLimits(database.on(session)).stamp(), lanes);
         });
     }
 

@@ -22,7 +22,7 @@ public final class JdbcReports implements Reports {
 
     // Not IN, for which PostgreSQL would not use its partial indexes.
     private static final String BACKLOGS = """
-            SELECT {handler} AS named, queue, status, CASE WHEN run_at <= {at} THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at)
+            SELECT {handler} AS named, queue, status, CASE WHEN run_at <= {at} AND lane >= 0 THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at)
             FROM queuety_jobs
             WHERE (status = 'PENDING' OR status = 'PROCESSING' OR status = 'FAILED') AND NOT permit
             GROUP BY named, queue, status, due

@@ -1,5 +1,8 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Chains;
+import io.queuety.internal.store.JobNotes;
 import io.queuety.internal.store.Claims;
 import io.queuety.internal.store.Counts;
 import io.queuety.internal.store.Dispatches;
@@ -22,7 +25,7 @@ abstract class JdbcTables implements Tables {
     }
 
     @Override
-    public Dispatches dispatches() {
+    public JdbcDispatches dispatches() {
         return switch (database.dialect()) {
             case POSTGRESQL -> new PostgresDispatches(database);
             case MYSQL, MARIADB -> new InnoDbDispatches(database);
@@ -76,6 +79,15 @@ abstract class JdbcTables implements Tables {
     }
 
     @Override
+public JobNotes notes() { return new JdbcJobNotes(database); }
+
+@Override
+public Batches batches() { return postgres() ? new PostgresBatches(database, dispatches()) : new JdbcBatches(database, dispatches()); }
+
+@Override
+public Chains chains() { return new JdbcChains(database); }
+
+@Override
     public Housekeeping housekeeping() {
         return new JdbcHousekeeping(database);
     }

@@ -1,5 +1,7 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.Priority;
+import io.queuety.internal.store.NewJob;
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.internal.limit.Feedback;
@@ -15,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The stored form of declarations and of a lease's holder. Its names are part of the schema. */
+/** The stored form of declarations, of a lease's holder, and of a job that is yet to be made. Its names are part of the schema. */
 final class Json {
 
     private static final JsonMapper MAPPER = new JsonMapper();
@@ -95,7 +97,24 @@ final class Json {
                 json.path("threads").asInt());
     }
 
-    private static Limit rate(JsonNode json) {
+    static @Nullable String of(@Nullable NewJob job) {
+ return job == null ? null : MAPPER.createObjectNode().put("handler", job.handler()).put("queue", job.queue()).put("priority", job.priority().name()).put("key", job.key())
+  .put("cost", job.cost().plain()).put("units", Rows.units(job.cost())).put("limitMax", Rows.max(job.limit())).put("limitWindow", Rows.window(job.limit()))
+  .put("limits", Rows.stored(job.limits())).put("runAt", job.runAt()).put("delay", job.delay()).put("maxAttempts", job.maxAttempts()).put("tag", job.tag())
+  .put("trace", job.trace()).put("payload", job.payload()).toString();
+}
+
+static NewJob job(String text) {
+ JsonNode json = MAPPER.readTree(text);
+ return new NewJob(json.path("handler").asString(), json.path("queue").asString(), Priority.valueOf(json.path("priority").asString()), json.path("key").asString(),
+  Rows.cost(json.path("cost").asLong(), optional(json, "units")), Rows.limit(json.path("limitMax").asLong(), json.path("limitWindow").asLong()), Rows.names(optional(json, "limits")),
+  json.hasNonNull("runAt") ? Long.valueOf(json.path("runAt").asLong()) : null, json.path("delay").asLong(), json.path("maxAttempts").asInt(), optional(json, "tag"), null, false,
+  optional(json, "trace"), json.path("payload").asString(), List.of(), false, 0);
+}
+
+private static @Nullable String optional(JsonNode json, String field) { return json.hasNonNull(field) ? json.path(field).asString() : null; }
+
+private static Limit rate(JsonNode json) {
         long max = json.path("max").asLong();
         Limit limit = json.has("resets")
                 ? Limit.resetting(
@@ -131,7 +150,7 @@ final class Json {
                 json.path("queue").asString(),
                 json.path("maxAttempts").asInt(),
                 texts(json.path("limits")),
-                json.hasNonNull("cron") ? json.path("cron").asString() : null,
+                optional(json, "cron"),
                 ZoneId.of(json.path("zone").asString()));
     }
 

@@ -10,20 +10,20 @@ import org.jspecify.annotations.Nullable;
 final class PostgresDispatches extends JdbcDispatches {
 
     private static final String INSERT_ONE = INSERT + """
-            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::bigint, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
             RETURNING id
             """;
 
     private static final String INSERT_MANY = INSERT + """
             SELECT lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                   max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs,
+                   max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, batch_id,
                    COALESCE(run_at, now + delay), now
             FROM {now} AS clock (now),
                  unnest(?::bigint[], ?::text[], ?::text[], ?::int[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[],
                         ?::int[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[],
-                        ?::bigint[], ?::bigint[])
-                 AS job (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                         max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, run_at, delay)
+                        ?::bigint[], ?::bigint[], ?::bigint[])
+                     AS job (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
+                         max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, batch_id, run_at, delay)
             RETURNING id
             """;
 
@@ -41,7 +41,7 @@ final class PostgresDispatches extends JdbcDispatches {
         Columns<NewJob> of = new Columns<>(jobs);
         return session.longs(
                 INSERT_MANY,
-                of.longs(Hashes::lane),
+                of.longs(JdbcDispatches::lane),
                 of.texts(JdbcDispatches::visibleHandler),
                 of.texts(NewJob::queue),
                 of.ints(job -> Rows.stored(job.priority())),
@@ -57,7 +57,7 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.texts(JdbcDispatches::guardedHandler),
                 of.texts(job -> Rows.stored(job.limits())),
                 of.texts(job -> Rows.units(job.cost())),
-                of.optionalLongs(NewJob::runAt),
+                of.optionalLongs(JdbcDispatches::batch), of.optionalLongs(NewJob::runAt),
                 of.longs(NewJob::delay));
     }
 }

@@ -16,17 +16,18 @@ final class PostgresEndings extends JdbcEndings {
     private static final String END_AND_LOG = """
             WITH ended AS (
                 UPDATE queuety_jobs j
-                SET status = e.status, worker_id = NULL, attempts = j.attempts - e.refund, crashes = j.crashes + e.crash,
+                SET status = CASE WHEN j.aborted AND e.status <> 'COMPLETED' THEN 'CANCELLED' ELSE e.status END,
+                    worker_id = NULL, result = e.result, attempts = j.attempts - e.refund, crashes = j.crashes + e.crash,
                     deferrals = j.deferrals + CASE WHEN e.outcome = 'DEFERRED' THEN 1 ELSE 0 END,
                     run_at = CASE WHEN e.delay < 0 THEN j.run_at ELSE now + e.delay END,
-                    finished_at = CASE WHEN e.status <> 'PENDING' THEN now END,
+                    finished_at = CASE WHEN e.status <> 'PENDING' OR j.aborted THEN now END,
                     error = CASE WHEN e.status <> 'COMPLETED' THEN COALESCE(e.error, j.error) END,
-                    handler = CASE WHEN e.status = 'PENDING' AND guarded_handler IS NOT NULL THEN '' ELSE {handler} END
+                    handler = CASE WHEN e.status = 'PENDING' AND NOT j.aborted AND guarded_handler IS NOT NULL THEN '' ELSE {handler} END
                 FROM {now} AS clock (now),
                      unnest(?::bigint[], ?::int[], ?::bigint[], ?::text[], ?::int[], ?::int[], ?::bigint[], ?::bigint[], ?::text[],
-                            ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
+                            ?::bigint[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
                          AS e (id, claim, lease, status, refund, crash, delay, key_hash, outcome,
-                               cost, error, started, under_way, finished)
+                               cost, error, result, started, under_way, finished)
                 WHERE j.id = e.id AND j.claims = e.claim AND COALESCE(j.worker_id, 0) = e.lease
                 RETURNING j.id, j.claims, j.attempts + e.refund, {handler}, j.job_key, e.key_hash, e.outcome, e.cost, e.error,
                           GREATEST(j.claimed_at, now - e.started),
@@ -42,7 +43,8 @@ final class PostgresEndings extends JdbcEndings {
             WITH ended AS (
                 INSERT INTO queuety_jobs AS j (id, lane, run_at, created_at, cost, priority, handler, queue, payload, finished_at)
                 VALUES (?, 0, 0, 0, 0, 0, '', '', '', {now})
-                ON CONFLICT (id) DO UPDATE SET status = 'COMPLETED', worker_id = NULL, finished_at = excluded.finished_at, error = NULL
+                ON CONFLICT (id) DO UPDATE SET status = 'COMPLETED', worker_id = NULL, finished_at = excluded.finished_at,
+                                               error = NULL, result = ?
                 WHERE j.claims = ? AND j.worker_id = ?
                 RETURNING j.id, j.claims, j.attempts, j.handler, j.job_key, j.claimed_at, j.started_at, j.finished_at AS now)
             """ + LOG + """
@@ -72,7 +74,7 @@ final class PostgresEndings extends JdbcEndings {
                     of.texts(ending ->
                             ending.run() == null ? null : ending.run().outcome().name()),
                     of.longs(ofRun(run -> run.cost().plain())),
-                    of.texts(Ending::error)));
+                    of.texts(Ending::error), of.texts(Ending::result)));
             // Last, since the time from here to the server makes each run look that much later.
             long now = System.nanoTime();
             Collections.addAll(
@@ -92,8 +94,7 @@ final class PostgresEndings extends JdbcEndings {
                     long now = System.nanoTime();
                     return session.update(
                             COMPLETE_JOINING,
-                            claim.id(),
-                            claim.token(),
+                            claim.id(), ending.result(), claim.token(),
                             claim.lease(),
                             Hashes.key(claim.handler(), claim.key()),
                             run.cost().plain(),

@@ -117,7 +117,7 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
                     (row, index) -> new Polled(
                             row.getLong(14), row.getLong(15), row.getString(7) == null ? null : laneHead(row, index)),
                     args);
-            return new Poll(
+            return Poll.of(
                     database.clock().stamp(rows.get(0).now(), rows.get(0).revision(), asked, System.nanoTime()),
                     rows.stream().map(Polled::head).filter(Objects::nonNull).toList());
         });

@@ -22,7 +22,8 @@ final class Rows {
     private static final String CLAIM_HEAD = """
             j.id, j.claims, j.worker_id, j.lane, {handler}, j.queue, j.priority, j.job_key, COALESCE(j.reported_cost, j.cost),
             j.attempts, j.max_attempts, j.deferrals, j.crashes, j.run_at, j.claimed_at, j.prefetched, j.permit, j.is_unique,
-            j.costs, j.limit_names,
+            j.costs, j.limit_names, j.batch_id,
+            CASE WHEN j.aborted THEN TRUE WHEN j.batch_id > 0 THEN (SELECT cancelled FROM queuety_batches b WHERE b.id = j.batch_id) END,
             """;
 
     /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
@@ -56,8 +57,7 @@ final class Rows {
                 row.getBoolean(16),
                 row.getBoolean(17),
                 row.getBoolean(18),
-                row.getString(21),
-                row.getString(22),
+                row.getLong(21), row.getBoolean(22), row.getString(23), row.getString(24),
                 List.of());
     }
 

@@ -57,7 +57,9 @@ final class Session {
         return query(sql, (row, index) -> row.getLong(1), args);
     }
 
-    long now() throws SQLException {
+    List<String> texts(String sql, @Nullable Object... args) throws SQLException { return query(sql, (row, index) -> row.getString(1), args); }
+
+long now() throws SQLException {
         return longs("SELECT {now}").get(0);
     }
 
@@ -92,7 +94,7 @@ final class Session {
         }
     }
 
-    long insertForId(String sql, Object... args) throws SQLException {
+    long insertForId(String sql, @Nullable Object... args) throws SQLException {
         return insertForIds(sql, List.<Object[]>of(args)).get(0);
     }
 

@@ -1,5 +1,11 @@
 package io.queuety.internal.jobs;
 
+import io.queuety.JobProgress;
+import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.store.JobNotes;
+import io.queuety.internal.store.Store;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.core.ParameterizedTypeReference;
 import io.queuety.Explanation;
 import io.queuety.Job;
 import io.queuety.JobQuery;
@@ -18,16 +24,16 @@ import java.util.Set;
 public final class DefaultJobRepository implements QueuetyJobRepository {
 
     private final JobTable jobs;
-    private final Explainer explainer;
-    private final Completion completion;
-    private final Wakeups wakeups;
+private final JobNotes notes;
+private final Explainer explainer;
+private final JobStopper stopper;
+private final FollowUps followUps;
+private final FinishWaiters waiters;
+private final Payloads payloads;
+private final Wakeups wakeups;
 
-    public DefaultJobRepository(JobTable jobs, Explainer explainer, Completion completion, Wakeups wakeups) {
-        this.jobs = jobs;
-        this.explainer = explainer;
-        this.completion = completion;
-        this.wakeups = wakeups;
-    }
+public DefaultJobRepository(Store store, Explainer explainer, JobStopper stopper, FollowUps followUps, FinishWaiters waiters, Payloads payloads, Wakeups wakeups) {
+this.jobs = store.jobs(); this.notes = store.notes(); this.explainer = explainer; this.stopper = stopper; this.followUps = followUps; this.waiters = waiters; this.payloads = payloads; this.wakeups = wakeups; }
 
     @Override
     public Optional<Job> find(long id) {
@@ -51,14 +57,7 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
 
     @Override
     public List<Job> search(JobQuery query, int page, int size) {
-        if (page < 0) {
-            throw new IllegalArgumentException("The page is " + page + ". Pages are numbered from 0.");
-        }
-        if (size < 1 || size > Bounds.PAGE_SIZE) {
-            throw new IllegalArgumentException(
-                    "The page size is " + size + ". Give one from 1 to " + Bounds.PAGE_SIZE + ".");
-        }
-        return List.copyOf(jobs.search(checked(query), (long) page * size, size));
+        return List.copyOf(jobs.search(checked(query), Bounds.offset(page, size), size));
     }
 
     @Override
@@ -70,15 +69,27 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
     public long retry(JobQuery query) {
         boolean named = query.id().isPresent() || query.status().isPresent();
         long retried = jobs.retry(
-                checked(query), named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED));
-        wakeups.everywhere();
+                checked(query), named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED), followUps::afterRetry);
+wakeups.everywhere();
+followUps.catchUp();
         return retried;
     }
 
     @Override
     public long cancel(JobQuery query) {
-        return jobs.inBatches(checked(query), Set.of(JobStatus.PENDING, JobStatus.FAILED), completion::cancel);
-    }
+        return stopper.cancel(checked(query)); }
+
+@Override
+public long abort(JobQuery query) { return stopper.abort(checked(query)); }
+
+@Override
+public <T> Optional<T> result(long id, ParameterizedTypeReference<T> type) { return notes.result(id).flatMap(json -> payloads.readResult(json, type)); }
+
+@Override
+public Optional<JobProgress> progress(long id) { return notes.progress(id); }
+
+@Override
+public CompletableFuture<Job> whenFinished(long id) { return waiters.whenFinished(id); }
 
     private static JobQuery checked(JobQuery query) {
         query.handler().ifPresent(handler -> Bounds.name("handler's name", handler));

@@ -1,5 +1,6 @@
 package io.queuety.internal.jobs;
 
+import io.queuety.JobStatus;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Explanation;
@@ -51,7 +52,8 @@ public final class Explainer {
         boolean privileged = Lane.privileged(job.priority());
         JobTable.Needs needs = store.jobs()
                 .needs(job.id())
-                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost())));
+                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), false));
+if (needs.blocked()) { return timeless(Reason.NOT_DUE, waitsFor(job), 0); }
         Optional<String> undefined = view.limits().undefined(needs.demand().limits());
         if (undefined.isPresent()) {
             return new Explanation(
@@ -114,7 +116,14 @@ public final class Explainer {
                                 : estimate(needs.cost(), privileged, prospect, ahead, obstacle.until())));
     }
 
-    private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
+    private String waitsFor(Job job) {
+ List<String> ids = store.chains().links(List.of(job.id())).stream().filter(link -> link.status() != JobStatus.COMPLETED).map(link -> Long.toString(link.before())).toList();
+ if (ids.isEmpty()) { return "The jobs that it waited for have just completed."; }
+ int named = Math.min(ids.size(), 10);
+ return "It waits for the job" + (ids.size() > 1 ? "s " : " ") + String.join(", ", ids.subList(0, named)) + (ids.size() > named ? " and " + (ids.size() - named) + " more" : "") + " to complete.";
+}
+
+private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
         List<Long> lanes = view.lanes().stream()
                 .map(LaneHead::lane)
                 .filter(lane ->

@@ -110,6 +110,6 @@ public final class CronScheduler {
                 null,
                 false,
                 null,
-                handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null");
+                handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null", List.of(), false, 0);
     }
 }

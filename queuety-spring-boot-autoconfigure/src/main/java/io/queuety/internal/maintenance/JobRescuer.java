@@ -1,5 +1,6 @@
 package io.queuety.internal.maintenance;
 
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.lease.Lease;
@@ -17,8 +18,9 @@ public final class JobRescuer {
     private final Lease lease;
     private final Completion completion;
     private final Wakeups wakeups;
+private final FollowUpSweep sweep;
 
-    public JobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups) {
+    public JobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) { this.sweep = sweep;
         this.store = store;
         this.lease = lease;
         this.completion = completion;
@@ -32,7 +34,9 @@ public final class JobRescuer {
         if (lease.steady()) {
             store.leases().all().stream()
                     .filter(held -> held.expiresAt() < now)
-                    .forEach(held -> store.leases().revoke(held.id(), now));
+                    .forEach(held -> { store.leases().revoke(held.id(), now);
+// It may have died between a job's end and what follows from that.
+sweep.hurry(); });
         }
         int rescued = 0;
         int batch;

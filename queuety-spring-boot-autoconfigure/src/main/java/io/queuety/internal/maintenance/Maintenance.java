@@ -1,5 +1,6 @@
 package io.queuety.internal.maintenance;
 
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.lease.LeaseKeeper;
 import io.queuety.internal.store.InvalidSettingsException;
@@ -29,6 +30,7 @@ public final class Maintenance implements SmartLifecycle {
     private final JobRescuer rescuer;
     private final Retention retention;
     private final CronScheduler cron;
+private final FollowUpSweep sweep;
     private final @Nullable WorkerRole worker;
     private @Nullable LeaseKeeper keeper;
     private volatile @Nullable PeriodicTasks tasks;
@@ -38,8 +40,7 @@ public final class Maintenance implements SmartLifecycle {
             Lease lease,
             JobRescuer rescuer,
             Retention retention,
-            CronScheduler cron,
-            @Nullable WorkerRole worker) {
+            CronScheduler cron, FollowUpSweep sweep, @Nullable WorkerRole worker) { this.sweep = sweep;
         this.membership = membership;
         this.lease = lease;
         this.rescuer = rescuer;
@@ -79,7 +80,8 @@ public final class Maintenance implements SmartLifecycle {
             rescuer.runOnce();
         }));
         started.every(retention.interval(), "delete old jobs", whileLeased(() -> retention.runOnce(this::isRunning)));
-        if (worker == null) {
+        started.repeat(Duration.ofSeconds(1), new Outage("sweep batches and chains"), () -> lease.taken() ? sweep.runOnce() : LONGEST_INTERVAL);
+if (worker == null) {
             started.every(third, "renew its lease", whileLeased(lease::renew));
         } else if (cron.needed()) {
             started.repeat(

@@ -56,7 +56,9 @@ public final class Retention {
         long now = stamp.now();
         StoredLimits limits = registry.at(store, stamp);
         RetentionPeriods periods = RetentionPeriods.of(limits, Micros.of(period));
-        long deleted = deleteJobs(periods, now, goOn);
+        int batches;
+do { batches = store.batches().deleteFinished(now - periods.longest()); } while (batches > 0 && goOn.getAsBoolean());
+long deleted = deleteJobs(periods, now, goOn);
 
         Map<String, Long> undeclared = new WindowReview(store, Micros.of(interval())).longestWindows(now);
 

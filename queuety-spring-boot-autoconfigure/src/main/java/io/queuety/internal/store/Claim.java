@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param crashes how many of its attempts were lost with their worker
  * @param prefetched whether a lapsed lease uses no attempt
  * @param unique whether its unique id must be released before it starts
+ * @param batch 0 for none, and for a callback its batch's id negated
+ * @param aborted whether it or its batch has been aborted
  * @param payload null where it is too large to hold while waiting for a thread
  * @param places the rows by which its run counts in some of its limits
  */
@@ -40,7 +42,7 @@ public record Claim(
         long claimedAt,
         boolean prefetched,
         boolean permit,
-        boolean unique,
+        boolean unique, long batch, boolean aborted,
         @Nullable String trace,
         @Nullable String payload,
         List<Place> places) {
@@ -65,9 +67,7 @@ public record Claim(
                 runAt,
                 claimedAt,
                 prefetched,
-                permit,
-                unique,
-                trace,
+                permit, unique, batch, aborted, trace,
                 payload,
                 opened);
     }

@@ -9,7 +9,7 @@ public interface Endings {
     /** That a run was under way at a {@link System#nanoTime()}, and its cost as now known. */
     record Progress(Claim claim, long underWay, Cost cost) {}
 
-    /** Ends claims and writes their log rows, all or none. */
+    /** Ends claims and writes their log rows, all or none. An aborted job that does not complete is cancelled. */
     void end(List<Ending> endings);
 
     /** Completes a job in the caller's transaction. Returns false if the claim was lost, and that must then roll back. */
@@ -32,4 +32,10 @@ public interface Endings {
 
     /** Locks those of these jobs that are pending or have failed, past any that another transaction holds. */
     List<Claim> lockWaiting(List<Long> ids);
+
+/** Marks those of these jobs that are running as aborted, past any that another transaction holds. Returns them. */
+List<Long> markAborted(List<Long> ids);
+
+/** Returns those of these jobs that are marked as aborted. */
+List<Long> aborted(List<Long> ids);
 }

@@ -1,5 +1,7 @@
 package io.queuety.internal.store;
 
+import java.util.Collection;
+import java.util.function.Consumer;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
@@ -20,15 +22,22 @@ public interface JobTable {
 
     Optional<String> payload(long id);
 
-    /** What a job takes, and from which limits. */
-    record Needs(Demand demand, Cost cost) {}
+    /** What a job takes, from which limits, and whether it waits for other jobs. */
+    record Needs(Demand demand, Cost cost, boolean blocked) {}
 
     Optional<Needs> needs(long id);
 
     List<LogEntry> log(long id, int most);
 
-    /** Makes the matching jobs that have one of these statuses pending, and returns their number. */
-    long retry(JobQuery query, Set<JobStatus> from);
+    /** Makes the matching jobs that have one of these statuses pending, tells of them in batches, and returns their number. */
+    long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried);
+
+long highestId();
+
+/** Returns those of these jobs that are pending or running. This and the next join no transaction. */
+List<Long> unfinished(Collection<Long> ids);
+
+List<Job> withIds(Collection<Long> ids);
 
     /** Gives a change the ids of the matching jobs that have one of these statuses, in batches, and sums its answers. */
     long inBatches(JobQuery query, Set<JobStatus> statuses, ToIntFunction<List<Long>> change);

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param runAt its due time, or null to make it due {@code delay} after it is stored
  * @param maxAttempts 0 for the handler's number
  * @param trace the dispatching trace's headers
+ * @param after the jobs that it waits for
+ * @param blocked whether any of those has yet to complete
+ * @param batch 0 for none, and for a callback its batch's id negated
  */
 public record NewJob(
         String handler,
@@ -31,10 +34,15 @@ public record NewJob(
         @Nullable String uniqueId,
         boolean uniqueWhileWaiting,
         @Nullable String trace,
-        String payload) {
+        String payload, List<Long> after, boolean blocked, long batch) {
+
+public NewJob asBlocked() { return new NewJob(handler, queue, priority, key, cost, limit, limits, runAt, delay, maxAttempts, tag, uniqueId, uniqueWhileWaiting, trace, payload, after, true, batch); }
+
+public NewJob inBatch(long id) { return new NewJob(handler, queue, priority, key, cost, limit, limits, runAt, delay, maxAttempts, tag, uniqueId, uniqueWhileWaiting, trace, payload, after, blocked, id); }
+
 
     /** Returns whether something may hold it back that a worker of the release before does not know. */
     public boolean guarded() {
-        return !limits.isEmpty() || !cost.units().isEmpty();
+        return !limits.isEmpty() || !cost.units().isEmpty() || !after.isEmpty() || batch != 0;
     }
 }

@@ -23,5 +23,11 @@ public interface Tables {
 
     JobTable jobs();
 
+JobNotes notes();
+
+Batches batches();
+
+Chains chains();
+
     Housekeeping housekeeping();
 }

@@ -1,5 +1,6 @@
 package io.queuety.internal.worker;
 
+import io.queuety.internal.store.Outage;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Outcome;
@@ -37,7 +38,8 @@ public final class HandlerCaller {
     private final Completion completion;
     private final Supplier<TransactionOperations> transactions;
     private final ThreadState threadState;
-    private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
+    private final Outage notesOutage = new Outage("store steps and progress");
+private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
 
     public HandlerCaller(
             Store store,
@@ -63,7 +65,9 @@ public final class HandlerCaller {
         }
     }
 
-    /** Fills in what came of the call. It throws what fails around the handler. */
+    RunNotes newNotes(RunningJob job) { return new RunNotes(store.aside(), payloads, notesOutage, job); }
+
+/** Fills in what came of the call. It throws what fails around the handler. */
     void call(RunningJob job, HandlerCall call) {
         Claim claim = job.claim();
         String json = claim.payload() != null

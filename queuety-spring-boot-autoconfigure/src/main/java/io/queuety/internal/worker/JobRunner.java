@@ -1,5 +1,6 @@
 package io.queuety.internal.worker;
 
+import java.util.function.Function;
 import io.queuety.Outcome;
 import io.queuety.internal.completion.RetryPolicy;
 import io.queuety.internal.handler.Handler;
@@ -40,7 +41,8 @@ public final class JobRunner {
     private final HandlerCaller caller;
     private final RetryPolicy retryPolicy;
     private final RunCalls.Factory calls;
-    private final Telemetry telemetry;
+    private final Function<RunningJob, RunNotes> newNotes;
+private final Telemetry telemetry;
     private final Outage outage = new Outage("start jobs");
 
     public JobRunner(
@@ -48,8 +50,7 @@ public final class JobRunner {
             HandlerCaller caller,
             RetryPolicy retryPolicy,
             RunCalls.Factory calls,
-            Telemetry telemetry) {
-        this.calls = calls;
+            Telemetry telemetry) { this.calls = calls; this.newNotes = caller::newNotes;
         this.checks = checks;
         this.caller = caller;
         this.retryPolicy = retryPolicy;
@@ -62,7 +63,7 @@ public final class JobRunner {
 
     /** Takes when it was claimed, as a {@link System#nanoTime()}. */
     RunningJob newJob(Claim claim, Handler handler, long claimedAt) {
-        return new RunningJob(claim, handler, calls.create(claim), claimedAt);
+        return new RunningJob(claim, handler, calls.create(claim), newNotes, claimedAt);
     }
 
     Result run(RunningJob job) {
@@ -94,9 +95,8 @@ public final class JobRunner {
             caller.call(job, call);
         } catch (RuntimeException | Error e) {
             call.ownFailure = e;
-        } finally {
-            job.finish();
-        }
+        } finally { job.finish(); }
+job.saveProgress();
         if (call.neverEntered()) {
             return new Result(afterNoRun(job, call.thrown, observed), false);
         }
@@ -112,7 +112,8 @@ public final class JobRunner {
         if (call.thrown != null) {
             observed.error(call.thrown);
         }
-        if (call.interruption == Outcome.TIMED_OUT) {
+        if (job.wasAborted() && !call.committed && (call.thrown != null || call.interruption != null || call.ownFailure != null)) { return Ending.aborted(claim, run); }
+if (call.interruption == Outcome.TIMED_OUT) {
             return retryPolicy.afterTimeOut(claim, job.settings(), run);
         }
         if (call.interruption != null) {
@@ -136,7 +137,8 @@ public final class JobRunner {
     }
 
     private Ending afterNoRun(RunningJob job, @Nullable Throwable failure, Telemetry.Observed observed) {
-        if (failure == null) {
+        if (job.wasAborted()) { return Ending.aborted(job.claim(), null); }
+if (failure == null) {
             return Ending.unstarted(job.claim());
         }
         if (failure instanceof DataAccessException || failure instanceof TransactionException) {

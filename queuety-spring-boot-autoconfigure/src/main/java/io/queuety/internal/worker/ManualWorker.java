@@ -1,5 +1,7 @@
 package io.queuety.internal.worker;
 
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.jobs.FollowUps;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.LogEntry;
@@ -31,6 +33,8 @@ public final class ManualWorker {
     private final Handlers handlers;
     private final Store store;
     private final Lease lease;
+private final FollowUps followUps;
+private final Wakeups wakeups;
 
     public ManualWorker(
             JobClaimerFactory claimers,
@@ -38,7 +42,7 @@ public final class ManualWorker {
             Completion completion,
             Handlers handlers,
             Store store,
-            Lease lease) {
+            Lease lease, FollowUps followUps, Wakeups wakeups) { this.followUps = followUps; this.wakeups = wakeups;
         this.claimers = claimers;
         this.runner = runner;
         this.completion = completion;
@@ -51,8 +55,7 @@ public final class ManualWorker {
     public List<LogEntry> drain() {
         JobClaimer claimer = claimers.create(SETTINGS);
         List<LogEntry> runs = new ArrayList<>();
-        Round round;
-        do {
+        Round round; boolean freed; do {
             while (lease.valid().isEmpty()) {
                 lease.renew();
             }
@@ -65,16 +68,16 @@ public final class ManualWorker {
                 claim.places()
                         .forEach(place -> claimer.onRoomFreed(place.permit().handler(), claim.key()));
             }
-            if (round.claims().isEmpty() && !round.settled()) {
+            freed = followUps.finish();
+if (freed) { claimer.onNewJobs(); } else if (round.claims().isEmpty() && !round.settled()) {
                 Waits.uninterrupted(round.next());
             }
-        } while (!round.settled());
+        } while (freed || !round.settled());
         return runs;
     }
 
     private List<LogEntry> run(Claim claim) {
-        JobRunner.Result result = runner.run(
-                runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
+        JobRunner.Result result = runAbortable(runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
         if (result.committed()) {
             completion.announce(List.of(result.ending()));
         }
@@ -83,4 +86,15 @@ public final class ManualWorker {
         }
         return result.ending().run() == null ? List.of() : store.jobs().log(claim.id(), 1);
     }
+
+private JobRunner.Result runAbortable(RunningJob job) {
+ wakeups.listen(new Wakeups.Listener() {
+  @Override
+  public void onAborted(List<Long> jobs) { if (jobs.contains(job.id())) { job.abort(); } }
+ });
+ try {
+  job.take();
+  return runner.run(job);
+ } finally { wakeups.listen(Wakeups.NOBODY); }
+}
 }

@@ -1,5 +1,6 @@
 package io.queuety.internal.worker;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Outcome;
@@ -30,6 +31,7 @@ final class Worker implements Wakeups.Listener {
     private final HandlerExecutor executor;
     private final JobRunner runner;
     private final RunWatchdog watchdog;
+private final RunSync sync;
     private final BatchCompleter completer;
     private final Completion completion;
 
@@ -39,15 +41,14 @@ final class Worker implements Wakeups.Listener {
             ClaimLoop loop,
             HandlerExecutor executor,
             JobRunner runner,
-            RunWatchdog watchdog,
-            BatchCompleter completer,
+            RunWatchdog watchdog, RunSync sync, BatchCompleter completer,
             Completion completion) {
         this.settings = settings;
         this.handlers = handlers;
         this.loop = loop;
         this.executor = executor;
         this.runner = runner;
-        this.watchdog = watchdog;
+        this.watchdog = watchdog; this.sync = sync;
         this.completer = completer;
         this.completion = completion;
     }
@@ -56,7 +57,7 @@ final class Worker implements Wakeups.Listener {
     void start(Runnable onSettled) {
         executor.start(this::run, loop::onCapacity);
         completer.start(this::onStored);
-        watchdog.start();
+        watchdog.start(); sync.start();
         loop.start(this::submit, onSettled);
         log.info(
                 "Queuety's worker has started, with {} threads for {} handlers",
@@ -81,7 +82,7 @@ final class Worker implements Wakeups.Listener {
             }
         } finally {
             executor.shutdown();
-            watchdog.stop();
+            watchdog.stop(); sync.stop();
             completer.stop(DATABASE_PATIENCE);
         }
     }
@@ -97,6 +98,11 @@ final class Worker implements Wakeups.Listener {
     }
 
     @Override
+public void onAborted(List<Long> jobs) {
+Set<Long> ids = Set.copyOf(jobs);
+executor.jobs().stream().filter(job -> ids.contains(job.id())).forEach(RunningJob::abort); }
+
+@Override
     public void beforePause() {
         handBackPrefetched();
     }

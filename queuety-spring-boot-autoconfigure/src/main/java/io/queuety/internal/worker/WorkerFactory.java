@@ -52,6 +52,6 @@ public final class WorkerFactory {
                 lease,
                 held);
         RunWatchdog watchdog = new RunWatchdog(executor, completer, store, registry, lease);
-        return new Worker(settings, handlers, loop, executor, runner, watchdog, completer, completion);
+        return new Worker(settings, handlers, loop, executor, runner, watchdog, new RunSync(executor, store.aside()), completer, completion);
     }
 }

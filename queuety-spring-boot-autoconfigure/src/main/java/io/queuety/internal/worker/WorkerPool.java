@@ -1,5 +1,6 @@
 package io.queuety.internal.worker;
 
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.maintenance.CronScheduler;
 import io.queuety.internal.maintenance.JobRescuer;
@@ -20,6 +21,7 @@ public final class WorkerPool implements SmartLifecycle {
     private final JobRescuer rescuer;
     private final CronScheduler cron;
     private final Retention retention;
+private final FollowUpSweep sweep;
     private volatile @Nullable Runnable onDone;
     private volatile @Nullable Worker worker;
 
@@ -29,7 +31,7 @@ public final class WorkerPool implements SmartLifecycle {
             Wakeups wakeups,
             JobRescuer rescuer,
             CronScheduler cron,
-            Retention retention) {
+            Retention retention, FollowUpSweep sweep) { this.sweep = sweep;
         this.settings = settings;
         this.workers = workers;
         this.wakeups = wakeups;
@@ -99,7 +101,7 @@ public final class WorkerPool implements SmartLifecycle {
         }
         // A worker that is gone in a moment would otherwise never get round to these.
         if (rescuer.runOnce() > 0
-                || rescuer.waiting()
+                || rescuer.waiting() || sweep.runWhole()
                 || cron.runOnce(CronScheduler.PATIENCE).jobs() > 0) {
             return;
         }

@@ -1,0 +1,81 @@
+package io.queuety.autoconfigure;
+
+import io.queuety.internal.claim.EndedJobs;
+import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.jobs.BatchFinisher;
+import io.queuety.internal.jobs.ChainResolver;
+import io.queuety.internal.jobs.DispatchAnnouncer;
+import io.queuety.internal.jobs.Dispatcher;
+import io.queuety.internal.jobs.Explainer;
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUpSweep;
+import io.queuety.internal.jobs.FollowUps;
+import io.queuety.internal.jobs.JobLimitsCheck;
+import io.queuety.internal.jobs.JobStopper;
+import io.queuety.internal.jobs.RequestChecker;
+import io.queuety.internal.lease.HeldClaims;
+import io.queuety.internal.lease.Lease;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.LimitInspector;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+/** Wires dispatching, and what follows from a job's end. That is done aside, since a caller that holds a connection may wait for it. */
+@Configuration(proxyBeanMethods = false)
+class JobsConfiguration {
+
+    @Bean
+    DispatchAnnouncer queuetyDispatchAnnouncer(Handlers handlers, Wakeups wakeups, Telemetry telemetry) {
+        return new DispatchAnnouncer(handlers, wakeups, telemetry);
+    }
+
+    @Bean
+    Dispatcher queuetyDispatcher(
+            Store store,
+            Handlers handlers,
+            LimitRegistry registry,
+            Payloads payloads,
+            DispatchAnnouncer announcer,
+            FollowUps followUps,
+            Telemetry telemetry) {
+        RequestChecker requests =
+                new RequestChecker(handlers, registry, new JobLimitsCheck(store.aside(), handlers, registry), payloads);
+        return new Dispatcher(store.dispatches(), requests, announcer, followUps, telemetry);
+    }
+
+    @Bean
+    BatchFinisher queuetyBatchFinisher(Store store, DispatchAnnouncer announcer) {
+        return new BatchFinisher(store.aside(), announcer);
+    }
+
+    @Bean
+    FollowUps queuetyFollowUps(
+            Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended, BatchFinisher finisher) {
+        Completion completion = new Completion(store.aside(), registry, held, wakeups, ended);
+        return FollowUps.of(ended, new ChainResolver(store.aside(), completion), finisher, wakeups);
+    }
+
+    @Bean
+    FollowUpSweep queuetyFollowUpSweep(Store store, FollowUps followUps, JobStopper stopper, Lease lease) {
+        return new FollowUpSweep(store, followUps, stopper, lease.length().multipliedBy(2));
+    }
+
+    @Bean
+    JobStopper queuetyJobStopper(Store store, Completion completion, FollowUps followUps) {
+        return new JobStopper(store.jobs(), completion, followUps);
+    }
+
+    @Bean
+    FinishWaiters queuetyFinishWaiters(Store store) {
+        return new FinishWaiters(store);
+    }
+
+    @Bean
+    Explainer queuetyExplainer(Store store, LimitInspector inspector) {
+        return new Explainer(store, inspector);
+    }
+}

@@ -1,0 +1,83 @@
+package io.queuety.internal.jobs;
+
+import io.queuety.JobBatchRequest;
+import io.queuety.JobRequest;
+import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Dispatches;
+import io.queuety.internal.store.NewJob;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import io.queuety.internal.store.Dispatches.Stored;
+
+/** What every way to dispatch has in common: check the requests, store the jobs, and follow up after the commit. */
+public final class Dispatcher {
+
+    private final Dispatches dispatches;
+    private final RequestChecker requests;
+    private final DispatchAnnouncer announcer;
+    private final FollowUps followUps;
+    private final Telemetry telemetry;
+
+    public Dispatcher(
+            Dispatches dispatches,
+            RequestChecker requests,
+            DispatchAnnouncer announcer,
+            FollowUps followUps,
+            Telemetry telemetry) {
+        this.dispatches = dispatches;
+        this.requests = requests;
+        this.announcer = announcer;
+        this.followUps = followUps;
+        this.telemetry = telemetry;
+    }
+
+    /** Has the jobs stored in some way, and returns their ids in order. */
+    List<Long> dispatch(Collection<JobRequest> batch, Function<List<NewJob>, List<Stored>> store) {
+        return traced(batch, trace -> {
+            List<NewJob> jobs = requests.toJobs(batch, trace);
+            List<Stored> stored = store.apply(jobs);
+            afterCommit(jobs, stored, List.of());
+            return stored.stream().map(Stored::id).toList();
+        });
+    }
+
+    long dispatch(JobBatchRequest request, Batches batches) {
+        return traced(request.jobs(), trace -> {
+            Batches.NewBatch batch = requests.toBatch(request, trace);
+            Batches.Dispatched dispatched = batches.dispatch(batch);
+            afterCommit(batch.jobs(), dispatched.jobs(), dispatched.callbacks());
+            return dispatched.id();
+        });
+    }
+
+    private <T> T traced(Collection<JobRequest> batch, Telemetry.Traced<T> work) {
+        RequestChecker.checkBatch(batch);
+        String first = batch.isEmpty() ? "none" : Bounds.name("handler's name", batch.iterator().next().handler());
+        return telemetry.dispatch(
+                batch.stream().allMatch(request -> request.handler().equals(first)) ? first : "several", work);
+    }
+
+    private void afterCommit(List<NewJob> jobs, List<Stored> stored, List<NewJob> callbacks) {
+        List<NewJob> created = new ArrayList<>(callbacks);
+        List<Long> waiting = new ArrayList<>();
+        for (int i = 0; i < jobs.size(); i++) {
+            if (stored.get(i).created()) {
+                created.add(jobs.get(i));
+                if (!jobs.get(i).after().isEmpty()) {
+                    waiting.add(stored.get(i).id());
+                }
+            }
+        }
+        Runnable announcement = announcer.later(created);
+        dispatches.afterCommit(() -> {
+            // A job that they wait for may have ended while its worker could not see them.
+            followUps.check(waiting);
+            announcement.run();
+        });
+    }
+}

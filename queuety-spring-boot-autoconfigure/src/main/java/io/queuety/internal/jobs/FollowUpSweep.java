@@ -1,0 +1,91 @@
+package io.queuety.internal.jobs;
+
+import io.queuety.JobBatchId;
+import io.queuety.JobQuery;
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Chains;
+import io.queuety.internal.store.PendingJobs;
+import io.queuety.internal.store.Store;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/** Finds the batches and the waiting jobs that nobody has followed up on, since a process died or a row was removed. */
+public final class FollowUpSweep {
+
+    private static final Duration BETWEEN_PAGES = Duration.ofMillis(250);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+    private static final int BATCHES_A_PAGE = 100;
+    private static final Candidate START = new Candidate(0, 0, Cost.ONE, false);
+
+    private final Store store;
+    private final FollowUps followUps;
+    private final JobStopper stopper;
+    private final Duration interval;
+    private volatile long nextPass = System.nanoTime();
+    private long afterBatch = -1;
+    private @Nullable Candidate fromJob;
+
+    public FollowUpSweep(Store store, FollowUps followUps, JobStopper stopper, Duration interval) {
+        this.store = store;
+        this.followUps = followUps;
+        this.stopper = stopper;
+        this.interval = interval;
+    }
+
+    /** Has the next pass begin as soon as it can. */
+    public void hurry() {
+        nextPass = System.nanoTime();
+    }
+
+    /** Sweeps one page, if a pass is under way or due. Returns when to call it again. */
+    public synchronized Duration runOnce() {
+        followUps.askAboutOlderThan(BETWEEN_LOOKS.multipliedBy(2));
+        if (!underWay() && System.nanoTime() - nextPass >= 0) {
+            begin();
+        }
+        sweepPage();
+        return underWay() ? BETWEEN_PAGES : BETWEEN_LOOKS;
+    }
+
+    /** Makes a whole pass, and does all that it finds. Returns whether any job has been made or freed since the last call. */
+    public synchronized boolean runWhole() {
+        begin();
+        while (underWay()) {
+            sweepPage();
+        }
+        return followUps.finish();
+    }
+
+    private boolean underWay() {
+        return afterBatch >= 0 || fromJob != null;
+    }
+
+    private void begin() {
+        nextPass = System.nanoTime() + interval.toNanos();
+        afterBatch = 0;
+        fromJob = START;
+    }
+
+    private void sweepPage() {
+        if (afterBatch >= 0) {
+            List<Batches.BatchRow> open = store.batches().open(afterBatch, BATCHES_A_PAGE);
+            for (Batches.BatchRow batch : open) {
+                if (batch.cancelled()) {
+                    stopper.abort(JobQuery.all().batch(new JobBatchId(batch.id())));
+                }
+                followUps.checkBatch(batch.id());
+            }
+            afterBatch = open.size() < BATCHES_A_PAGE ? -1 : open.get(open.size() - 1).id();
+        }
+        if (fromJob != null) {
+            List<Candidate> blocked = store.pending()
+                    .peek(List.of(new PendingJobs.Part(Chains.BLOCKED_LANE, "", fromJob)), Micros.NEVER, ChainResolver.PAGE)
+                    .get(0);
+            followUps.check(blocked.stream().map(Candidate::id).toList());
+            fromJob = blocked.size() < ChainResolver.PAGE ? null : blocked.get(blocked.size() - 1);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package io.queuety.internal.worker;
+
+import io.queuety.JobProgress;
+import io.queuety.NonRetryableException;
+import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.Chains;
+import io.queuety.internal.store.JobNotes;
+import io.queuety.internal.store.Outage;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.store.Waits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.dao.DataAccessException;
+/** What one run says of its work: its steps, its progress and its result. */
+final class RunNotes {
+
+    private static final long PROGRESS_NANOS = Duration.ofMillis(400).toNanos();
+
+    private final Store store;
+    private final Payloads payloads;
+    private final Outage outage;
+    private final RunningJob job;
+    private final Set<String> steps = ConcurrentHashMap.newKeySet();
+    private final Lock saving = new ReentrantLock();
+    private volatile @Nullable JobProgress progress;
+    private volatile long nextSave = System.nanoTime();
+    private volatile @Nullable String result;
+    private @Nullable JobProgress saved;
+
+    RunNotes(Store store, Payloads payloads, Outage outage, RunningJob job) {
+        this.store = store;
+        this.payloads = payloads;
+        this.outage = outage;
+        this.job = job;
+    }
+
+    <T> T step(String name, ParameterizedTypeReference<T> type, Callable<T> work) throws Exception {
+        begin(name);
+        String subject = "value of the step " + Bounds.quote(name);
+        Optional<String> stored =
+                job.claim().token() == 1 ? Optional.empty() : store.notes().step(job.id(), name);
+        if (stored.isPresent()) {
+            return payloads.readValue(subject, stored.get(), type);
+        }
+        T value = work.call();
+        save(new JobNotes.Step(name, json(subject, value)));
+        return value;
+    }
+
+    List<Long> prerequisites() {
+        return store.chains().links(List.of(job.id())).stream().map(Chains.Link::before).toList();
+    }
+
+    void reportResult(@Nullable Object value) {
+        result = value == null ? null : json("result", value);
+    }
+
+    @Nullable
+    String result() {
+        return result;
+    }
+
+    void reportProgress(long done, long total) {
+        if (done < 0 || total < 0) {
+            throw new IllegalArgumentException("The progress is " + done + " of " + total + ". Give two numbers from 0.");
+        }
+        progress = new JobProgress(done, total);
+        if (System.nanoTime() - nextSave >= 0) {
+            saveProgress();
+        }
+    }
+
+    /** Stores the progress if it has changed. It is only for show, so a failure fails no job. */
+    void saveProgress() {
+        saving.lock();
+        try {
+            JobProgress latest = progress;
+            if (latest != null && !latest.equals(saved)) {
+                store.notes().saveProgress(job.id(), latest);
+                saved = latest;
+            }
+        } catch (DataAccessException e) {
+            outage.failed(e);
+        } finally {
+            nextSave = System.nanoTime() + PROGRESS_NANOS;
+            saving.unlock();
+        }
+    }
+
+    private void begin(String name) {
+        if (job.settings().transactional()) {
+            throw misuse("The handler '" + job.claim().handler() + "' is transactional, and a step commits by itself."
+                    + " Take transactional off it, or make the step a job of its own.");
+        }
+        if (!steps.add(Bounds.text("step's name", name))) {
+            throw misuse("The step " + Bounds.quote(name) + " is used twice in one run. Give each step a name of its own.");
+        }
+        if (steps.size() > Bounds.STEPS) {
+            throw misuse("The job has more than the limit of " + Bounds.STEPS + " steps. Make it a batch of jobs.");
+        }
+    }
+
+    /** The step has been paid for, so its value is worth waiting through an outage, and storing after an interrupt. */
+    private void save(JobNotes.Step step) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            while (true) {
+                try {
+                    store.notes().saveStep(job.id(), step);
+                    outage.succeeded();
+                    return;
+                } catch (DataAccessException e) {
+                    if (Outage.isRefusal(e)) {
+                        throw misuse("The database refuses to store the step " + Bounds.quote(step.name())
+                                + ". Check that its encoding is UTF-8.");
+                    }
+                    if (job.isAborted()) {
+                        throw e;
+                    }
+                    Waits.uninterrupted(outage.failed(e));
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private String json(String subject, @Nullable Object value) {
+        try {
+            return payloads.writeValue(subject, value);
+        } catch (IllegalArgumentException e) {
+            String message = String.valueOf(e.getMessage());
+            throw new IllegalArgumentException(message, new NonRetryableException(message, e.getCause()));
+        }
+    }
+
+    /** Another attempt would do the same. */
+    private static IllegalStateException misuse(String message) {
+        return new IllegalStateException(message, new NonRetryableException(message));
+    }
+}

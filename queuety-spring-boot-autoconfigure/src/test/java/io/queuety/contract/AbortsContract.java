@@ -1,0 +1,96 @@
+package io.queuety.contract;
+
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import io.queuety.LimitStatus;
+import io.queuety.LogEntry;
+import io.queuety.Outcome;
+import io.queuety.RetryAfterException;
+import io.queuety.support.ScratchDatabase;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.CancellationException;
+
+/** Stopping a job that is running. */
+abstract class AbortsContract extends Part {
+
+    AbortsContract(ScratchDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void anAbortFromAnotherProcessReachesACallThatIgnoresInterruptsAndTheRunCounts() {
+        App app = worker("limits.a.max=2", "limits.a.window=1h", "worker.sleep=20ms");
+        app.script().on("a", (payload, job) -> {
+            CompletableFuture<Void> call = new CompletableFuture<>();
+            job.onAbort(() -> call.cancel(false));
+            try {
+                call.join();
+            } catch (CancellationException e) {
+                if (payload.isEmpty() && job.isAborted()) {
+                    throw new RetryAfterException(ofSeconds(1));
+                }
+            }
+        });
+        long stopped = app.dispatch(A);
+        long completing = app.dispatch(JobRequest.of("a", "returns"));
+        long waiting = app.dispatch(A);
+        app.awaitCalls("a", 2);
+
+        assertThat(client().jobs().abort(JobQuery.all())).isEqualTo(3);
+
+        app.awaitStatus(stopped, JobStatus.CANCELLED);
+        app.awaitStatus(completing, JobStatus.COMPLETED);
+        assertThat(app.job(waiting).status()).isEqualTo(JobStatus.CANCELLED);
+        assertThat(app.jobs().log(stopped)).extracting(LogEntry::outcome).containsExactly(Outcome.INTERRUPTED);
+        assertThat(app.limiter().status("a")).returns(2L, LimitStatus::used).returns(false, LimitStatus::paused);
+    }
+
+    @Test
+    void aJobWhoseWorkerHasNotHeardOfTheAbortStillNeverWaitsAgain() {
+        App app = manual();
+        App client = client();
+        app.script().on("a", (payload, job) -> {
+            if (client.jobs().abort(JobQuery.all().id(job.id())) == 1) {
+                throw new RetryAfterException(ofSeconds(1)).forJob();
+            }
+        });
+        long id = app.dispatch(A);
+        long next = app.dispatch(B.after(id));
+
+        app.drain();
+
+        assertThat(app.job(id).status()).isEqualTo(JobStatus.CANCELLED);
+        assertThat(app.job(next).status()).isEqualTo(JobStatus.CANCELLED);
+        app.script().on("a", (payload, job) -> {});
+        app.jobs().retry(JobQuery.all().id(id));
+        assertThat(app.drain()).extracting(LogEntry::outcome).containsExactly(Outcome.COMPLETED, Outcome.COMPLETED);
+    }
+
+    @Test
+    void onAbortAlsoRunsAtATimeOutAndAtShutdown() {
+        App app = worker("handlers.a.timeout=100ms");
+        Queue<String> stopped = new ConcurrentLinkedQueue<>();
+        for (String handler : List.of("a", "b")) {
+            app.script().on(handler, (payload, job) -> {
+                CompletableFuture<Void> call = new CompletableFuture<>();
+                job.onAbort(() -> call.complete(null));
+                call.join();
+                stopped.add(handler);
+            });
+        }
+        app.dispatch(B);
+        app.awaitCalls("b", 1);
+
+        app.awaitStatus(app.dispatch(A.maxAttempts(1)), JobStatus.FAILED);
+        app.close();
+
+        assertThat(stopped).containsExactly("a", "b");
+    }
+}
