@@ -130,7 +130,7 @@ abstract class ProviderReportsContract extends Part {
         app.dispatch(2, A);
 
         assertThat(app.drain()).hasSize(1);
-        assertThat(app.after(Duration.ofHours(48))).hasSize(1);
+        assertThat(app.after(Duration.ofDays(2))).hasSize(1);
     }
 
     @Test
