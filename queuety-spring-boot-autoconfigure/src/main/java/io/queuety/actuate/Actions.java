@@ -1,8 +1,10 @@
 package io.queuety.actuate;
 
 import io.queuety.JobQuery;
+import io.queuety.Limit;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.internal.limit.Bounds;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,18 @@ final class Actions {
     Map<String, Object> register(Request request) {
         request.allowing(List.of("name", "key", "max", "window"));
         long max = request.number("max", 1, Long.MAX_VALUE).orElseThrow(() -> Request.missing("max"));
-        Duration window = request.duration("window").orElseThrow(() -> Request.missing("window"));
+        Optional<Duration> given = request.duration("window");
+        if (resets(name(request))) {
+            if (given.isPresent()) {
+                throw new IllegalArgumentException("The limit " + Bounds.quote(name(request))
+                        + " resets at fixed times, so it takes no window. Leave 'window' out.");
+            }
+            return change(
+                    request,
+                    name -> limiter.registerMax(name, max),
+                    (name, key) -> limiter.registerMax(name, key, max));
+        }
+        Duration window = given.orElseThrow(() -> Request.missing("window"));
         return change(
                 request,
                 name -> limiter.register(name, max, window),
@@ -55,6 +68,20 @@ final class Actions {
 
     Map<String, Object> unregister(Request request) {
         return change(request.allowing(TARGET), limiter::unregister, limiter::unregister);
+    }
+
+    private boolean resets(String name) {
+        return snapshots
+                .knowing(name)
+                .limit(name)
+                .status()
+                .limit()
+                .flatMap(Limit::resets)
+                .isPresent();
+    }
+
+    private static String name(Request request) {
+        return request.text("name").orElseThrow(() -> Request.missing("name"));
     }
 
     private JobQuery selection(Request request) {
@@ -69,7 +96,7 @@ final class Actions {
     }
 
     private Map<String, Object> change(Request request, Consumer<String> whole, BiConsumer<String, String> oneKey) {
-        String name = request.text("name").orElseThrow(() -> Request.missing("name"));
+        String name = name(request);
         // The limiter takes any name, so a typo would report success and limit nothing.
         snapshots.knowing(name);
         request.text("key").ifPresentOrElse(key -> oneKey.accept(name, key), () -> whole.accept(name));

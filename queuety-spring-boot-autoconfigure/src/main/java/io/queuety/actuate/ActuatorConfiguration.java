@@ -94,6 +94,7 @@ public final class ActuatorConfiguration {
                     Store store,
                     Snapshots snapshots,
                     Reports reports,
+                    LimitInspector inspector,
                     QueuetyJobRepository jobs,
                     QueuetyRateLimiter limiter,
                     EndpointAccessResolver access,
@@ -103,8 +104,8 @@ public final class ActuatorConfiguration {
                 InstantSource databaseClock =
                         () -> Micros.instant(store.limits().stamp().now());
                 return new QueuetyEndpoint(
-                        new ClusterPages(snapshots, reports, new LimitUse(reports, limiter, grants)),
-                        new JobPages(jobs, databaseClock, grants),
+                        new ClusterPages(snapshots, reports, new LimitUse(reports, inspector, grants)),
+                        new JobPages(jobs, store.jobs(), databaseClock, grants),
                         new Actions(jobs, limiter, snapshots, grants),
                         grants);
             }

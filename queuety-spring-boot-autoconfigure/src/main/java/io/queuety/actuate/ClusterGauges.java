@@ -21,6 +21,8 @@ final class ClusterGauges {
     private final Family used;
     private final Family max;
     private final Family waits;
+    private final Family remaining;
+    private final Family tripped;
 
     ClusterGauges(MeterRegistry registry) {
         jobs = new Family(registry, "queuety.jobs", null, "Jobs in the cluster");
@@ -29,14 +31,13 @@ final class ClusterGauges {
         used = new Family(registry, "queuety.limit.used", null, "Places or cost in use");
         max = new Family(registry, "queuety.limit.max", null, "The most places or cost that may be in use");
         waits = new Family(registry, "queuety.limit.wait", "seconds", "Time until the limit has room");
+        remaining = new Family(registry, "queuety.limit.remaining", null, "What the provider has said remains");
+        tripped = new Family(registry, "queuety.limit.tripped", null, "Whether the breaker has tripped");
     }
 
     void show(Snapshot snapshot) {
         snapshot.handlers().values().forEach(this::add);
-        snapshot.limits().values().stream()
-                .filter(LimitState::restricts)
-                .map(LimitState::status)
-                .forEach(this::add);
+        snapshot.limits().values().stream().filter(LimitState::restricts).forEach(this::add);
         families().forEach(Family::publish);
     }
 
@@ -54,20 +55,23 @@ final class ClusterGauges {
         workers.add(tags, handler.workers());
     }
 
-    private void add(LimitStatus status) {
+    private void add(LimitState limit) {
+        LimitStatus status = limit.status();
         Tags tags = Tags.of("limit", status.name());
         if (status.limit().isPresent()) {
             used.add(tags, status.used());
             max.add(tags, status.limit().orElseThrow().max());
-        } else {
+        } else if (status.concurrency().isPresent()) {
             used.add(tags, status.running());
             max.add(tags, status.concurrency().orElseThrow());
         }
         waits.add(tags, Replies.seconds(status.timeUntilAvailable()));
+        limit.provider().report().ifPresent(report -> remaining.add(tags, report.remaining()));
+        limit.provider().breaker().ifPresent(breaker -> tripped.add(tags, breaker.tripped() ? 1 : 0));
     }
 
     private Stream<Family> families() {
-        return Stream.of(jobs, oldest, workers, used, max, waits);
+        return Stream.of(jobs, oldest, workers, used, max, waits, remaining, tripped);
     }
 
     /** The gauges of one name. */

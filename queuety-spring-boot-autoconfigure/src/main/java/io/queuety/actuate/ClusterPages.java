@@ -1,5 +1,6 @@
 package io.queuety.actuate;
 
+import io.queuety.Limit;
 import io.queuety.actuate.Snapshot.HandlerState;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Views.HandlerRow;
@@ -66,6 +67,7 @@ final class ClusterPages {
                 row.status(),
                 snapshot.handlersOf(limit).stream().map(rows::handler).toList(),
                 row.due(),
+                row.dueCost(),
                 row.drainSeconds(),
                 detail.history(),
                 detail.keys());
@@ -109,13 +111,14 @@ final class ClusterPages {
         }
 
         LimitRow limit(LimitState limit) {
-            List<HandlerState> handlers = snapshot.handlersOf(limit);
+            boolean weighted = limit.status().limit().filter(Limit::weighted).isPresent();
             return new LimitRow(
                     limit.status().name(),
-                    Status.of(limit.status(), limit.perKey(), limit.nextStart()),
-                    limit.handlers(),
-                    handlers.stream().mapToLong(handler -> handler.jobs().due()).sum(),
-                    new Drain(snapshot, recent).of(handlers));
+                    Status.of(limit.status(), limit.provider(), limit.perKey(), limit.nextStart()),
+                    limit.allHandlers(),
+                    limit.backlog().due(),
+                    weighted ? limit.backlog().dueAmount() : Optional.empty(),
+                    new Drain(snapshot, recent).of(limit));
         }
     }
 }

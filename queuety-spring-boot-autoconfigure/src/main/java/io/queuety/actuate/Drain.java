@@ -22,9 +22,14 @@ final class Drain {
         this.recent = recent;
     }
 
-    /** Returns the time of the slowest of these handlers, or nothing if one's is unknown. */
-    Optional<Double> of(List<HandlerState> handlers) {
-        List<Optional<Double>> times = handlers.stream().map(this::of).toList();
+    /** Returns the time of the slowest of a limit's handlers, or nothing if one's is unknown. */
+    Optional<Double> of(LimitState limit) {
+        if (limit.backlog().dueByName() > 0) {
+            return Optional.empty();
+        }
+        List<Optional<Double>> times = snapshot.handlersOf(limit).stream()
+                .map(handler -> limit.handlers().contains(handler.name()) ? of(handler) : Optional.of(0.0))
+                .toList();
         return times.contains(Optional.<Double>empty())
                 ? Optional.empty()
                 : times.stream().flatMap(Optional::stream).max(Double::compare);
@@ -39,7 +44,8 @@ final class Drain {
                 || limits.stream().anyMatch(limit -> limit.status().paused())) {
             return Optional.empty();
         }
-        if (limits.stream().anyMatch(Drain::outlastsThePace)) {
+        if (handler.dueWithOwnLimits() > 0
+                || limits.stream().anyMatch(limit -> outlastsThePace(limit) || unpredictable(limit))) {
             return Optional.empty();
         }
         RecentRuns runs = recent.getOrDefault(handler.name(), RecentRuns.NONE);
@@ -63,13 +69,28 @@ final class Drain {
         return limit.perKey() && window.compareTo(Duration.ofMinutes(1)) > 0;
     }
 
+    /** Nobody knows when a provider is back, or what it will allow after the reset that it has reported. */
+    private static boolean unpredictable(LimitState limit) {
+        Optional<Double> backlog = limit.backlog().dueAmount();
+        return backlog.isEmpty()
+                || limit.provider().tripped()
+                || limit.provider()
+                        .report()
+                        .filter(report -> report.remaining() < backlog.get())
+                        .isPresent();
+    }
+
     private double through(LimitState limit, double runSeconds) {
-        boolean weighted = limit.status().limit().orElseThrow().weighted();
-        double backlog = snapshot.handlersOf(limit).stream()
-                .mapToDouble(handler ->
-                        weighted ? handler.jobs().dueCost() : handler.jobs().due())
-                .sum();
-        return seconds(limit, backlog, runSeconds);
+        double backlog = limit.backlog().dueAmount().orElseThrow();
+        Limit rate = limit.status().limit().orElseThrow();
+        if (rate.nextReset().isEmpty()) {
+            return seconds(limit, backlog, runSeconds);
+        }
+        double usable = (double) rate.max() - rate.reserve();
+        double resets = Math.ceil((backlog - Math.max(0, usable - limit.status().used())) / usable);
+        double untilReset = Replies.seconds(
+                Duration.between(snapshot.now(), rate.nextReset().get()));
+        return resets <= 0 ? 0 : untilReset + (resets - 1) * Replies.seconds(rate.window());
     }
 
     /** Returns the time that a limit needs to let a backlog, in places or in cost, through. */

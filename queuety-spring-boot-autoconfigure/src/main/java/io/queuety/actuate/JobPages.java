@@ -6,10 +6,14 @@ import io.queuety.JobQuery;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.JobTable;
+import io.queuety.internal.store.JobTable.Needs;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Answers a search for jobs, and a request for one. */
 final class JobPages {
@@ -18,11 +22,13 @@ final class JobPages {
     private static final long LAST_PAGE = 1_000_000;
 
     private final QueuetyJobRepository jobs;
+    private final JobTable table;
     private final InstantSource databaseClock;
     private final Grants grants;
 
-    JobPages(QueuetyJobRepository jobs, InstantSource databaseClock, Grants grants) {
+    JobPages(QueuetyJobRepository jobs, JobTable table, InstantSource databaseClock, Grants grants) {
         this.jobs = jobs;
+        this.table = table;
         this.databaseClock = databaseClock;
         this.grants = grants;
     }
@@ -45,9 +51,12 @@ final class JobPages {
         Job job = jobs.find(id)
                 .orElseThrow(() -> new NotFoundException(
                         "There is no job " + id + ". It never existed, or retention has removed it."));
+        Optional<Needs> needs = table.needs(id);
         return new Detail(
                 databaseClock.instant(),
                 JobView.whole(job, grants),
+                needs.map(it -> it.demand().limits()).orElse(List.of()),
+                new TreeMap<>(needs.map(it -> it.cost().units()).orElse(Map.of())),
                 jobs.explain(id).map(this::shown),
                 jobs.log(id).stream().map(this::shown).toList(),
                 grants.payloads() ? jobs.payload(id) : Optional.empty());
@@ -81,6 +90,8 @@ final class JobPages {
     record Detail(
             Instant now,
             JobView job,
+            List<String> limits,
+            Map<String, Long> costs,
             Optional<Explanation> explanation,
             List<LogEntry> log,
             Optional<String> payload) {}

@@ -3,7 +3,6 @@ package io.queuety.actuate;
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.LimitStatus;
-import io.queuety.QueuetyRateLimiter;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Views.History;
 import io.queuety.actuate.Views.KeyRow;
@@ -12,13 +11,15 @@ import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
 import io.queuety.internal.store.Reports.KeyUse;
+import io.queuety.internal.store.Reports.Takers;
+import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.LimitInspector;
+import io.queuety.internal.usage.LimitInspector.Inspection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A limit's use over time and its busiest keys. Both come from the log, so every process shows the same. */
@@ -29,16 +30,16 @@ final class LimitUse {
     private static final long SHORTEST_SPAN = Micros.of(Duration.ofMinutes(2));
 
     private final Reports reports;
-    private final QueuetyRateLimiter limiter;
+    private final LimitInspector inspector;
     private final Grants grants;
 
-    LimitUse(Reports reports, QueuetyRateLimiter limiter, Grants grants) {
+    LimitUse(Reports reports, LimitInspector inspector, Grants grants) {
         this.reports = reports;
-        this.limiter = limiter;
+        this.inspector = inspector;
         this.grants = grants;
     }
 
-    /** The history of a per-key limit is that of its busiest key. */
+    /** The history of a per-key limit is that of its busiest key. A limit that is only a breaker has none. */
     record Detail(Optional<History> history, List<KeyRow> keys) {}
 
     Detail of(LimitState limit, Instant at, Optional<Duration> asked, int mostKeys) {
@@ -49,37 +50,41 @@ final class LimitUse {
         Counting counting = counting(limit, limit.status());
         long span = asked.map(Micros::of).orElse(Math.max(SHORTEST_SPAN, WINDOWS_SHOWN * counting.window()));
         if (!limit.perKey()) {
-            return new Detail(Optional.of(history(limit, limit.status(), null, now, span)), List.of());
+            return new Detail(history(limit, limit.status(), null, now, span), List.of());
         }
-        List<KeyUse> keys = reports.busiestKeys(counting, now, mostKeys);
-        List<LimitStatus> statuses =
-                keys.stream().map(key -> status(limit, key)).toList();
+        // SQL has no empty list, and a limit that only jobs name has no handlers.
+        Takers takers = new Takers(
+                limit.handlers().isEmpty() ? List.of(limit.status().name()) : limit.handlers(),
+                limit.backlog().named());
+        List<KeyUse> keys = reports.busiestKeys(counting, takers, now, mostKeys);
+        if (keys.isEmpty()) {
+            return new Detail(history(limit, limit.status(), "", now, span), List.of());
+        }
+        ClusterView view = inspector.view();
+        List<String> name = List.of(limit.status().name());
+        List<Inspection> states = keys.stream()
+                .map(key -> inspector.inspect(view, name, key.key()).get(0))
+                .toList();
         List<KeyRow> rows = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
-            rows.add(row(keys.get(i), statuses.get(i)));
+            rows.add(row(keys.get(i), states.get(i)));
         }
-        History history = keys.isEmpty()
-                ? history(limit, limit.status(), "", now, span)
-                : history(limit, statuses.get(0), keys.get(0).key(), now, span);
-        return new Detail(Optional.of(history), rows);
+        return new Detail(history(limit, states.get(0).status(), keys.get(0).key(), now, span), rows);
     }
 
-    private LimitStatus status(LimitState limit, KeyUse key) {
-        return key.key().isEmpty()
-                ? limit.status()
-                : limiter.status(limit.status().name(), key.key());
-    }
-
-    private KeyRow row(KeyUse use, LimitStatus status) {
+    private KeyRow row(KeyUse use, Inspection state) {
         Optional<String> key = Optional.of(use.key()).filter(text -> !text.isEmpty());
         return new KeyRow(
                 grants.key(key),
                 key.isPresent() && !grants.keys(),
-                Status.of(status, true, status.timeUntilAvailable()),
+                Status.of(state.status(), state.provider(), true, state.status().timeUntilAvailable()),
                 use.pending());
     }
 
-    private History history(LimitState limit, LimitStatus status, @Nullable String key, long now, long span) {
+    private Optional<History> history(LimitState limit, LimitStatus status, @Nullable String key, long now, long span) {
+        if (status.limit().isEmpty() && status.concurrency().isEmpty()) {
+            return Optional.empty();
+        }
         long step = Math.max(1, span / INSTANTS);
         // Multiples of the step: other instants on every refresh would make the line flicker.
         long first = ((now - 1) / step - (INSTANTS - 1)) * step;
@@ -90,22 +95,26 @@ final class LimitUse {
         }
         times.add(now / 1e6);
         used.add(status.limit().isPresent() ? status.used() : status.running());
-        return new History(times, used);
+        return Optional.of(new History(times, used));
     }
 
     static Counting counting(LimitState limit, LimitStatus status) {
-        // Permits are logged under the name that they were asked for, which may be the limit's own.
-        Set<String> names = new HashSet<>(limit.handlers());
-        names.add(status.name());
         if (status.limit().isEmpty()) {
-            return new Counting(names, 0, false, true, false);
+            return new Counting(limit.members(), 0, null, false, true, false);
         }
         Limit rate = status.limit().orElseThrow();
+        boolean slides = rate.resets().isEmpty();
         return new Counting(
-                names,
+                limit.members(),
                 Micros.of(rate.window()),
-                rate.countFrom() == CountFrom.START,
+                slides ? null : instant -> lastReset(rate, instant),
+                slides && rate.countFrom() == CountFrom.START,
                 rate.countFailures(),
                 rate.weighted());
+    }
+
+    private static long lastReset(Limit rate, long instant) {
+        Limit then = rate.at(Micros.instant(instant));
+        return Micros.of(then.nextReset().orElseThrow().minus(then.window()));
     }
 }

@@ -2,11 +2,13 @@ package io.queuety.actuate;
 
 import io.queuety.LimitStatus;
 import io.queuety.internal.store.Reports.Backlog;
+import io.queuety.internal.usage.ProviderState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The whole cluster at about one instant. Each map is in the order of its names.
@@ -29,7 +31,7 @@ record Snapshot(
     }
 
     List<HandlerState> handlersOf(LimitState limit) {
-        return limit.handlers().stream().map(handlers::get).toList();
+        return limit.allHandlers().stream().map(handlers::get).toList();
     }
 
     List<LimitState> limitsOf(String handler) {
@@ -38,19 +40,41 @@ record Snapshot(
                 .toList();
     }
 
-    /** A handler's unfinished jobs, and how many live workers have it. */
-    record HandlerState(String name, Backlog jobs, int workers) {
+    /** A handler's unfinished jobs, how many of the due ones name limits, and how many live workers have it. */
+    record HandlerState(String name, Backlog jobs, long dueWithOwnLimits, int workers) {
 
         double oldestDueSeconds() {
             return jobs.waited() / 1e6;
         }
     }
 
-    /** A limit, the handlers whose jobs count towards it, and the time until the next of those jobs fits. */
-    record LimitState(LimitStatus status, boolean perKey, List<String> handlers, Duration nextStart) {
+    /**
+     * A limit and its jobs.
+     *
+     * @param handlers those all of whose jobs take from it
+     * @param members the names whose rows count in it
+     * @param nextStart the time until the next of its jobs fits
+     */
+    record LimitState(
+            LimitStatus status,
+            ProviderState provider,
+            boolean perKey,
+            List<String> handlers,
+            List<String> members,
+            LimitBacklog backlog,
+            Duration nextStart) {
 
         boolean restricts() {
-            return status.limit().isPresent() || status.concurrency().isPresent();
+            return status.limit().isPresent()
+                    || status.concurrency().isPresent()
+                    || provider.breaker().isPresent();
+        }
+
+        /** Returns its handlers, and those of the unfinished jobs that name it. */
+        List<String> allHandlers() {
+            return Stream.concat(handlers.stream(), backlog.namedBy().stream())
+                    .sorted()
+                    .toList();
         }
     }
 

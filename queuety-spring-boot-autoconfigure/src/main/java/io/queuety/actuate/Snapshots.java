@@ -6,14 +6,17 @@ import io.queuety.actuate.Snapshot.Worker;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.StoredLimits;
-import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Leases.Held;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Backlog;
+import io.queuety.internal.store.Reports.Source;
 import io.queuety.internal.usage.ClusterView;
 import io.queuety.internal.usage.LimitInspector;
+import io.queuety.internal.usage.LimitInspector.Inspection;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,18 +80,23 @@ final class Snapshots {
                 byQueue.put(handler.queue(), Backlog.NONE);
             });
         }
-        reports.backlogs(view.now()).forEach((source, jobs) -> {
+        Map<Source, Backlog> backlogs = reports.backlogs(view.now());
+        Map<String, Long> withOwnLimits = new HashMap<>();
+        backlogs.forEach((source, jobs) -> {
+            withOwnLimits.merge(source.handler(), source.limits().isEmpty() ? 0 : jobs.due(), Long::sum);
             byHandler.merge(source.handler(), jobs, Backlog::plus);
             byQueue.merge(stored.queue(source.handler(), source.queue()), jobs, Backlog::plus);
         });
         List<Worker> workers =
                 inspector.liveWorkers(view).stream().map(Snapshots::worker).toList();
         Map<String, HandlerState> handlers = new TreeMap<>();
-        byHandler.forEach((name, jobs) -> handlers.put(name, new HandlerState(name, jobs, having(name, workers))));
-        return new Snapshot(Micros.instant(view.now()), handlers, limits(view, handlers.keySet()), byQueue, workers);
+        byHandler.forEach((name, jobs) -> handlers.put(
+                name, new HandlerState(name, jobs, withOwnLimits.getOrDefault(name, 0L), having(name, workers))));
+        Map<String, LimitState> limits = limits(view, handlers.keySet(), LimitBacklogs.of(reports, view, backlogs));
+        return new Snapshot(Micros.instant(view.now()), handlers, limits, byQueue, workers);
     }
 
-    private Map<String, LimitState> limits(ClusterView view, Set<String> handlers) {
+    private Map<String, LimitState> limits(ClusterView view, Set<String> handlers, Map<String, LimitBacklog> backlogs) {
         StoredLimits stored = view.limits();
         Set<String> names = new TreeSet<>(handlers);
         stored.rows().stream()
@@ -96,19 +104,23 @@ final class Snapshots {
                 .forEach(row -> names.add(row.name()));
         Map<String, Duration> nextStarts = NextStarts.of(inspector, view);
         Map<String, LimitState> limits = new TreeMap<>();
-        inspector
-                .statuses(view, names, "")
-                .forEach(status -> limits.put(
-                        status.name(),
-                        new LimitState(
-                                status,
-                                stored.declaration(status.name())
-                                        .filter(Declaration::perKey)
-                                        .isPresent(),
-                                stored.takers(status.name()).stream()
-                                        .filter(handlers::contains)
-                                        .toList(),
-                                nextStarts.getOrDefault(status.name(), status.timeUntilAvailable()))));
+        for (Inspection limit : inspector.inspect(view, names, "")) {
+            String name = limit.status().name();
+            Duration nextStart = Collections.max(
+                    List.of(limit.status().timeUntilAvailable(), nextStarts.getOrDefault(name, Duration.ZERO)));
+            limits.put(
+                    name,
+                    new LimitState(
+                            limit.status(),
+                            limit.provider(),
+                            stored.perKey(name),
+                            stored.takers(name).stream()
+                                    .filter(handlers::contains)
+                                    .toList(),
+                            stored.members(name),
+                            backlogs.getOrDefault(name, LimitBacklog.NONE),
+                            nextStart));
+        }
         return limits;
     }
 

@@ -4,8 +4,12 @@ import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.actuate.Snapshot.Worker;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.usage.ProviderState;
+import io.queuety.internal.usage.ProviderState.BreakerState;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,7 +38,13 @@ final class Views {
             long runsLastMinute,
             Optional<Double> drainSeconds) {}
 
-    record LimitRow(String name, Status status, List<String> handlers, long due, Optional<Double> drainSeconds) {}
+    record LimitRow(
+            String name,
+            Status status,
+            List<String> handlers,
+            long due,
+            Optional<Double> dueCost,
+            Optional<Double> drainSeconds) {}
 
     record QueueRow(String name, long pending, long due, long processing, long failed) {}
 
@@ -44,6 +54,7 @@ final class Views {
             Status status,
             List<HandlerRow> handlers,
             long due,
+            Optional<Double> dueCost,
             Optional<Double> drainSeconds,
             Optional<History> history,
             List<KeyRow> keys) {}
@@ -63,9 +74,11 @@ final class Views {
             int running,
             boolean paused,
             Optional<Instant> pausedUntil,
-            double waitSeconds) {
+            double waitSeconds,
+            Optional<Report> report,
+            Optional<Breaker> breaker) {
 
-        static Status of(LimitStatus status, boolean perKey, Duration wait) {
+        static Status of(LimitStatus status, ProviderState provider, boolean perKey, Duration wait) {
             return new Status(
                     status.limit().map(Rate::of),
                     status.concurrency(),
@@ -75,7 +88,33 @@ final class Views {
                     status.running(),
                     status.paused(),
                     status.pausedUntil(),
-                    Replies.seconds(wait));
+                    Replies.seconds(wait),
+                    provider.report().map(said -> new Report(said.remaining(), Micros.instant(said.resetsAt()))),
+                    provider.breaker().map(Breaker::of));
+        }
+    }
+
+    /** What the provider has last said remains of its quota, and until when. */
+    record Report(long remaining, Instant until) {}
+
+    /** After {@code maxFailures} failed runs in a row, the limit pauses for {@code pauseSeconds}. */
+    record Breaker(State state, int failures, int maxFailures, double pauseSeconds, Optional<Instant> pausedUntil) {
+
+        enum State {
+            CLOSED,
+            PAUSED,
+            TRYING
+        }
+
+        static Breaker of(BreakerState breaker) {
+            State whenTripped = breaker.pausedUntil() > 0 ? State.PAUSED : State.TRYING;
+            State state = breaker.tripped() ? whenTripped : State.CLOSED;
+            return new Breaker(
+                    state,
+                    breaker.failures(),
+                    breaker.settings().failures(),
+                    Replies.seconds(Micros.duration(breaker.settings().pause())),
+                    state == State.PAUSED ? Micros.known(breaker.pausedUntil()) : Optional.empty());
         }
     }
 
@@ -86,7 +125,11 @@ final class Views {
             CountFrom countFrom,
             boolean paced,
             boolean weighted,
-            long reserve) {
+            long reserve,
+            Optional<String> unit,
+            Optional<String> resets,
+            Optional<String> zone,
+            Optional<Instant> nextReset) {
 
         static Rate of(Limit limit) {
             return new Rate(
@@ -96,7 +139,11 @@ final class Views {
                     limit.countFrom(),
                     limit.paced(),
                     limit.weighted(),
-                    limit.reserve());
+                    limit.reserve(),
+                    limit.unit(),
+                    limit.resets(),
+                    limit.zone().map(ZoneId::getId),
+                    limit.nextReset());
         }
     }
 }

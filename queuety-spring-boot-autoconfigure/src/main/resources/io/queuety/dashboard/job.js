@@ -17,14 +17,14 @@ const REASONS = {
 };
 
 export async function jobPage(id, access) {
-  const { job, explanation, log, payload, now } = await get(`/jobs/${id}`);
+  const { job, limits, costs, explanation, log, payload, now } = await get(`/jobs/${id}`);
   const lastError = job.error !== log.at(-1)?.error && job.error;
   return {
     title: `Job ${job.id}`,
     content: [
       heading(`Job ${job.id}`, statusBadge(job.status), access.write && h('div.actions', {}, controls(job))),
       REASONS[explanation?.reason] && why(explanation, now),
-      facts('card facts', details(job, now)),
+      facts('card facts', details(job, limits, costs, now)),
       lastError && section('Error', text(lastError, 'card')),
       section('Attempts',
         log.length ? h('ol.card.runs', { reversed: true }, log.map((entry, at) => run(entry, at, now)).reverse()) : empty('No run has ended yet.')),
@@ -59,7 +59,7 @@ function why({ reason, message, limit, earliestStart, estimatedStart, jobsAhead 
     ]));
 }
 
-function details(job, now) {
+function details(job, limits, costs, now) {
   const search = (name) => job[name] && h('a', { href: jobsAddress({ [name]: job[name] }) }, job[name]);
   const at = (instant) => instant && [time(instant, now), h('small', {}, absolute(instant))];
   return [
@@ -69,7 +69,9 @@ function details(job, now) {
     ['Attempts used', number(job.attempts)],
     ['Key', job.keyHidden ? hidden('show-keys') : search('key')],
     ['Tag', search('tag')],
+    ['Own limits', limits.length > 0 && limits.map((name, place) => [place > 0 && ', ', limitLink(name)])],
     ['Cost', job.cost !== 1 && number(job.cost)],
+    ['Costs by unit', Object.entries(costs).map(([unit, cost]) => `${number(cost)} ${unit}`).join(', ')],
     ['Dispatched', at(job.createdAt)],
     ['Due', at(job.runAt)],
     ['Finished', at(job.finishedAt)],

@@ -1,8 +1,9 @@
 import { act, ask } from './actions.js';
 import { get, post } from './api.js';
 import { h } from './dom.js';
-import { exactly, number } from './format.js';
-import { badge, button, empty, facts, field, handlerTable, heading, hidden, jobCount, limitAddress, limitState, rule, section, table } from './parts.js';
+import { absolute, exactly, number } from './format.js';
+import { badge, button, empty, facts, field, handlerTable, heading, hidden, jobCount, limitAddress, limitState, none, rule, section, table } from './parts.js';
+import { breakerState, reported } from './provider.js';
 import { fill, fullest, use } from './use.js';
 
 const SPANS = [['Auto', ''], ['15m', '15m'], ['1h', '1h'], ['6h', '6h'], ['1d', '1d'], ['7d', '7d']];
@@ -18,8 +19,8 @@ export async function limitPage(parameters, access) {
         h('header', {},
           h('p', {}, h('strong', {}, rule(status)), status.registered && badge('Changed', 'active')),
           limit.history && spans(name, parameters.span ?? '')),
-        limit.history ? use(limit) : h('p.quiet', {}, 'Its jobs start as soon as a thread is free.')),
-      status.rate && facts('card facts', settings(status)),
+        limit.history || status.breaker ? use(limit) : h('p.quiet', {}, 'Its jobs start as soon as a thread is free.')),
+      (status.rate || status.breaker) && facts('card facts', settings(status)),
       status.perKey && section('Busiest keys', limit.keys.length ? keyTable(limit, access) : empty('No key is in use.')),
       limit.handlers.length > 0 && section('Handlers', handlerTable(limit.handlers)),
     ],
@@ -31,24 +32,31 @@ function spans(name, chosen) {
     h('a', { href: limitAddress(name, span && { span }), 'aria-current': span === chosen && 'true' }, label)));
 }
 
-function settings({ rate, registered }) {
+function settings({ rate, breaker, registered }) {
   return [
     ['Numbers', registered ? 'Set at run time' : 'As declared'],
-    ['Window starts', rate.countFrom === 'START' ? 'When a run starts' : 'When a run ends'],
-    ['A failed run', rate.countFailures ? 'Keeps its place' : 'Frees its place'],
-    ['Reserve', rate.reserve > 0 && number(rate.reserve)],
+    ['Unit', rate?.unit],
+    ['Resets', rate?.resets && [rate.resets, h('small', {}, rate.zone)]],
+    ['Period ends', rate?.nextReset && absolute(rate.nextReset)],
+    ['Window starts', rate && !rate.resets && (rate.countFrom === 'START' ? 'When a run starts' : 'When a run ends')],
+    ['A failed run', rate && (rate.countFailures ? 'Keeps its place' : 'Frees its place')],
+    ['Reserve', rate?.reserve > 0 && number(rate.reserve)],
+    ['Breaker pauses for', breaker && exactly(breaker.pauseSeconds)],
   ];
 }
 
-function keyTable({ name, keys, handlers, now }, access) {
+function keyTable({ name, status, keys, handlers, now }, access) {
   const label = ({ key, keyHidden }) => (keyHidden ? hidden('show-keys') : h('span.name', {}, key ?? 'Jobs without a key'));
-  const meter = ({ taken, max }) => [h('meter', { value: taken, max, 'aria-hidden': 'true' }), `${number(taken)} of ${number(max)}`];
+  const meter = ({ taken, max }) =>
+    (max ? [h('meter', { value: taken, max, 'aria-hidden': 'true' }), `${number(taken)} of ${number(max)}`] : `${number(taken)} running`);
   const pending = (row) =>
     row.key ? jobCount(row.pending, { ...(handlers.length === 1 && { handler: handlers[0].name }), key: row.key, status: 'pending' }) : number(row.pending);
   return table([
     ['Key', label, 'lead'],
     ['State', (row) => limitState(row.status, now)],
     ['Used', (row) => meter(fill(row.status))],
+    ...(keys.some((row) => row.status.report) ? [['Provider reports', (row) => h('span', {}, reported(row.status, now) ?? none())]] : []),
+    ...(status.breaker ? [['Breaker', (row) => h('span', {}, breakerState(row.status, now))]] : []),
     ['Pending', pending, 'figure'],
     ...(access.write && access.keys ? [['Actions', (row) => row.key && controls({ name, key: row.key }, row.status), 'controls']] : []),
   ], keys, (row, at) => row.key ?? at);
@@ -71,10 +79,10 @@ function askForNumbers(target, rate) {
   const subject = target.key ?? target.name;
   ask({
     title: `Limit for ${subject}`,
-    text: 'It binds every worker, and outlives restarts until you undo it. Runs already in the window still count.',
+    text: 'It binds every worker, and outlives restarts until you undo it. Runs that count now still count.',
     fields: [
       field('Max', h('input', { name: 'max', type: 'number', min: 1, required: true, value: rate?.max })),
-      field('Window', h('input', { name: 'window', required: true, placeholder: '60s', value: rate && exactly(rate.windowSeconds) })),
+      !rate?.resets && field('Window', h('input', { name: 'window', required: true, placeholder: '60s', value: rate && exactly(rate.windowSeconds) })),
     ],
     confirm: 'Apply',
     perform: (numbers) => post('/limit/register', { ...target, ...numbers }).then(() => `Changed the limit for ${subject}.`),

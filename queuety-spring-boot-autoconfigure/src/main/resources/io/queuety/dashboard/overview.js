@@ -48,7 +48,7 @@ function limitCard(limit) {
   return h('article.card.limit', { key: limit.name, 'data-limit': limit.name },
     h('header', {}, h('h3', {}, limitLink(limit.name)), limitState(fullest(limit), limit.now)),
     h('p.quiet', {}, rule(limit.status), limit.status.registered && badge('Changed', 'active')),
-    limit.history && use(limit));
+    use(limit));
 }
 
 function limitTable(limits, now) {

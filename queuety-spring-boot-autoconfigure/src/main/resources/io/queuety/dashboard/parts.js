@@ -1,7 +1,7 @@
 // What several pages show.
 
 import { h } from './dom.js';
-import { absolute, duration, exactly, number, relative, words } from './format.js';
+import { absolute, count, duration, exactly, number, relative, words } from './format.js';
 
 const TONES = { PROCESSING: 'active', COMPLETED: 'good', FAILED: 'bad', TIMED_OUT: 'bad', LOST: 'bad', PENDING: 'held', DEFERRED: 'held' };
 
@@ -58,18 +58,20 @@ export function drain({ due, drainSeconds }) {
   return drainSeconds < 1 ? 'Moments' : `~${duration(Math.round(drainSeconds))}`;
 }
 
-export function rule({ rate, concurrency, perKey }) {
+export function rule({ rate, concurrency, breaker, perKey }) {
   return [
-    rate && `${number(rate.max)} per ${exactly(rate.windowSeconds)}`,
-    rate?.weighted && 'weighted',
+    rate && [number(rate.max), rate.unit, rate.resets ? 'between resets' : `per ${exactly(rate.windowSeconds)}`].filter(Boolean).join(' '),
+    rate?.weighted && !rate.unit && 'weighted',
     rate?.paced && 'paced',
     concurrency && `${number(concurrency)} at once`,
+    breaker && `pauses after ${count(breaker.maxFailures, 'failure')}`,
     perKey && 'per key',
   ].filter(Boolean).join(' · ') || 'No limit';
 }
 
 export function limitState(status, now) {
   if (status.paused) return badge(status.pausedUntil ? `Paused, ends ${relative(status.pausedUntil, now)}` : 'Paused', 'bad');
+  if (status.breaker?.state === 'TRYING') return badge('One job tries', 'bad');
   if (status.rate && status.used >= status.rate.max) return badge('Full', 'held');
   if (status.rate?.weighted && !status.rate.paced && status.waitSeconds > 0) return badge('Full', 'held');
   if (status.concurrency && status.running >= status.concurrency) return badge('Full', 'held');

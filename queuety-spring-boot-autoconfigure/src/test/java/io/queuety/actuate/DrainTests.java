@@ -9,11 +9,14 @@ import io.queuety.actuate.Snapshot.HandlerState;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.internal.store.Reports.Backlog;
 import io.queuety.internal.store.Reports.RecentRuns;
+import io.queuety.internal.usage.ProviderState;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
@@ -65,15 +68,23 @@ class DrainTests {
     }
 
     @Test
+    void aLimitThatResetsOpensAtEachReset() {
+        Limit daily = Limit.resetting(10, "0 0 6 * * *", ZoneOffset.UTC).at(Instant.EPOCH);
+
+        assertThat(drain(limit(daily, 4, 0), 1, RecentRuns.NONE)).contains((6 + 24) * 3600.0);
+        assertThat(drain(limit(daily.max(29), 4, 0), 1, RecentRuns.NONE)).contains(0.0);
+    }
+
+    @Test
     void aBurstSaysNothingOfKeysWithALongWindow() {
         LimitStatus hourly = limit(Limit.of(3, Duration.ofHours(1)), 0, 0).status();
-        LimitState perKey = new LimitState(hourly, true, List.of("a"), Duration.ZERO);
+        LimitState perKey = state(hourly, true);
 
         assertThat(drain(perKey, 1, new RecentRuns(3, 3, 0))).isEmpty();
     }
 
     private static Optional<Double> drain(LimitState limit, int workers, RecentRuns recent) {
-        HandlerState handler = new HandlerState("a", new Backlog(25, 25, 25, 0, 0, 0), workers);
+        HandlerState handler = new HandlerState("a", new Backlog(25, 25, 25, 0, 0, 0), 0, workers);
         Snapshot snapshot = new Snapshot(
                 Instant.EPOCH,
                 new TreeMap<>(Map.of("a", handler)),
@@ -94,6 +105,12 @@ class DrainTests {
                 false,
                 Optional.empty(),
                 Duration.ofSeconds(waitSeconds));
-        return new LimitState(status, false, List.of("a"), status.timeUntilAvailable());
+        return state(status, false);
+    }
+
+    private static LimitState state(LimitStatus status, boolean perKey) {
+        LimitBacklog backlog = new LimitBacklog(25, 0, Optional.of(25.0), Set.of(), Set.of());
+        List<String> names = List.of("a");
+        return new LimitState(status, ProviderState.NONE, perKey, names, names, backlog, status.timeUntilAvailable());
     }
 }

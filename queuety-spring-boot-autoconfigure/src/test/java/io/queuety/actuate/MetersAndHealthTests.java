@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.search.MeterNotFoundException;
 import io.queuety.JobRequest;
+import io.queuety.Permit;
 import io.queuety.QueuetyTemplate;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
@@ -108,6 +109,30 @@ class MetersAndHealthTests {
         });
         shop.getBean(Shop.class).door.release(3);
         eventually(() -> assertThat(gauge("queuety.worker.busy")).isZero());
+    }
+
+    @Test
+    void aReportAndABreakerHaveGaugesOnlyWhereTheyExist() {
+        eventually(() ->
+                assertThat(gauge("queuety.limit.tripped", "limit", "fragile")).isZero());
+        assertThat(meters.find("queuety.limit.remaining").gauges()).isEmpty();
+        assertThat(meters.find("queuety.limit.tripped").tag("limit", "plain").gauges())
+                .isEmpty();
+        assertThat(meters.find("queuety.limit.max").tag("limit", "fragile").gauges())
+                .isEmpty();
+
+        queuety.dispatchAll(Collections.nCopies(2, JobRequest.of("free", "fail").limits("fragile")));
+        try (Permit permit = queuety.rateLimiter().tryAcquire("tokens")) {
+            permit.reportRemaining("tokens", 42, Duration.ofHours(1));
+        }
+
+        eventually(() -> {
+            assertThat(gauge("queuety.limit.tripped", "limit", "fragile")).isEqualTo(1);
+            assertThat(gauge("queuety.limit.remaining", "limit", "tokens")).isEqualTo(42);
+        });
+        queuety.rateLimiter().resume("tokens");
+        eventually(() ->
+                assertThat(meters.find("queuety.limit.remaining").gauges()).isEmpty());
     }
 
     @Test

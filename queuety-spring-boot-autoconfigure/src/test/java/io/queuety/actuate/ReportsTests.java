@@ -8,6 +8,9 @@ import io.queuety.LimitStatus;
 import io.queuety.Permit;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
+import io.queuety.actuate.Snapshot.LimitState;
+import io.queuety.actuate.Views.Breaker;
+import io.queuety.actuate.Views.Breaker.State;
 import io.queuety.actuate.Views.HandlerRow;
 import io.queuety.actuate.Views.LimitDetail;
 import io.queuety.actuate.Views.Overview;
@@ -15,10 +18,12 @@ import io.queuety.actuate.Views.QueueRow;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
+import io.queuety.internal.usage.LimitInspector;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import io.queuety.test.QueuetyTester;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,6 +47,8 @@ class ReportsTests {
 
     private static final JobRequest PLAIN = JobRequest.of("plain", "");
     private static final JobRequest KEYED = JobRequest.of("keyed", "");
+    private static final JobRequest FREE = JobRequest.of("free", "");
+    private static final JobRequest FAILING = JobRequest.of("free", "fail");
 
     @Parameter
     TestDatabase kind;
@@ -204,9 +211,146 @@ class ReportsTests {
                 .containsExactly("plain", "tokens");
     }
 
+    @Test
+    void eachUnitShowsItsOwnUseBacklogAndNextStart() {
+        dispatch(3, JobRequest.of("chat", "").cost("in", 60).cost("out", 70));
+        dispatch(1, JobRequest.of("chat", "").cost(55));
+        tester.drain();
+
+        LimitDetail input = limit("input");
+        LimitDetail output = limit("output");
+
+        assertThat(input.status().rate().orElseThrow().unit()).hasValue("in");
+        assertThat(usedNow("input")).isEqualTo(60);
+        assertThat(usedNow("output")).isEqualTo(70);
+        assertThat(input.due()).isEqualTo(3);
+        assertThat(input.dueCost()).hasValue(175.0);
+        assertThat(output.dueCost()).hasValue(195.0);
+        assertThat(input.status().waitSeconds()).isBetween(3500.0, 3600.0);
+        assertThat(output.status().waitSeconds()).isBetween(7100.0, 7200.0);
+        assertThat(output.drainSeconds().orElseThrow()).isGreaterThan(14_000);
+        assertThat(reports.dueCosts(Micros.of(output.now()), 1)).isEmpty();
+    }
+
+    @Test
+    void aLimitHasTheJobsThatNameItAndNoOthersOfTheirHandler() {
+        dispatch(3, FREE.limits("tokens").cost(60));
+        tester.drain();
+        dispatch(5, FREE);
+
+        LimitDetail tokens = limit("tokens");
+
+        assertThat(tokens.handlers()).extracting(HandlerRow::name).containsExactly("free", "plain", "strict");
+        assertThat(usedNow("tokens")).isEqualTo(60);
+        assertThat(tokens.due()).isEqualTo(2);
+        assertThat(tokens.dueCost()).hasValue(120.0);
+        assertThat(tokens.status().waitSeconds()).isGreaterThan(3000);
+        assertThat(tokens.drainSeconds()).isEmpty();
+        assertThat(limit("free").status().waitSeconds()).isZero();
+        assertThat(limit("free").drainSeconds()).isEmpty();
+    }
+
+    @Test
+    void aLimitThatResetsCountsByPeriod() {
+        JobRequest job = FREE.limits("hourly").cost("in", 8);
+        tester.advance(Duration.between(snapshot().now(), nextReset()).plusMinutes(50));
+        Instant reset = nextReset();
+        dispatch(2, job.key("early"));
+        tester.drain();
+        tester.advance(Duration.ofMinutes(20));
+        dispatch(5, job.key("late"));
+        dispatch(1, job.key("early"));
+        tester.drain();
+        dispatch(4, FREE.key("late"));
+
+        LimitDetail hourly = limit("hourly");
+
+        assertThat(hourly.status().rate().orElseThrow().zone()).hasValue("Asia/Kolkata");
+        assertThat(nextReset()).isEqualTo(reset.plusSeconds(3600));
+        assertThat(hourly.keys())
+                .extracting(row -> row.key().orElseThrow(), row -> row.status().used(), row -> row.pending())
+                .containsExactly(tuple("late", 16L, 3L), tuple("early", 8L, 0L));
+        LimitState state = snapshot().limit("hourly");
+        long step = Micros.of(Duration.ofMinutes(7));
+        assertThat(reports.useOverTime(
+                        LimitUse.counting(state, state.status()), "early", Micros.of(reset) - 2 * step, step, 6))
+                .containsExactly(0L, 16L, 0L, 0L, 8L, 8L);
+    }
+
+    @Test
+    void aProvidersReportShowsUntilItsResetAndOnlyForItsKey() {
+        try (Permit permit = limiter.tryAcquire("keyed", "acme")) {
+            permit.reportRemaining("keyed", 1, Duration.ofMinutes(5));
+        }
+
+        LimitDetail keyed = limit("keyed");
+
+        assertThat(keyed.status().report()).isEmpty();
+        Views.Report report = keyed.keys().get(0).status().report().orElseThrow();
+        assertThat(report.remaining()).isEqualTo(1);
+        assertThat(report.until())
+                .isBetween(keyed.now().plusSeconds(240), keyed.now().plusSeconds(300));
+        tester.advance(Duration.ofMinutes(5));
+        assertThat(limit("keyed").keys().get(0).status().report()).isEmpty();
+    }
+
+    @Test
+    void aBreakerIsListedAndShowsEachState() {
+        assertThat(pages().overview().limits()).extracting(row -> row.name()).contains("fragile");
+        dispatch(1, FAILING.limits("fragile"));
+        tester.drain();
+        assertThat(breaker()).extracting(Breaker::state, Breaker::failures).containsExactly(State.CLOSED, 1);
+
+        dispatch(1, FAILING.limits("fragile"));
+        tester.drain();
+        assertThat(breaker().state()).isEqualTo(State.PAUSED);
+        assertThat(breaker().pausedUntil())
+                .isPresent()
+                .isEqualTo(limiter.status("fragile").pausedUntil());
+
+        tester.advance(Duration.ofMinutes(10));
+        assertThat(breaker().state()).isEqualTo(State.TRYING);
+
+        dispatch(1, FREE.limits("fragile"));
+        tester.drain();
+        assertThat(breaker()).extracting(Breaker::state, Breaker::failures).containsExactly(State.CLOSED, 0);
+    }
+
+    @Test
+    void aKeysBreakerShowsInItsRow() {
+        dispatch(3, FAILING.limits("tenant").key("down"));
+        tester.drain();
+        dispatch(1, FREE.limits("tenant").key("up"));
+
+        assertThat(limit("tenant").keys())
+                .extracting(
+                        row -> row.key().orElseThrow(),
+                        row -> row.status().breaker().orElseThrow().state())
+                .containsExactly(tuple("down", State.PAUSED), tuple("up", State.CLOSED));
+    }
+
+    private LimitDetail limit(String name) {
+        return pages().limit(new Request(Map.of("name", name)));
+    }
+
+    private Breaker breaker() {
+        return limit("fragile").status().breaker().orElseThrow();
+    }
+
+    private Instant nextReset() {
+        return limit("hourly").status().rate().orElseThrow().nextReset().orElseThrow();
+    }
+
+    private long usedNow(String name) {
+        Snapshot snapshot = snapshot();
+        LimitState limit = snapshot.limit(name);
+        return reports.useOverTime(LimitUse.counting(limit, limit.status()), null, Micros.of(snapshot.now()), 1, 1)
+                .get(0);
+    }
+
     private List<Long> useEveryTenFrom1000(long window, boolean fromStart, boolean countFailures) {
         return reports.useOverTime(
-                new Counting(List.of("a"), window, fromStart, countFailures, true), null, 1000, 10, 7);
+                new Counting(List.of("a"), window, null, fromStart, countFailures, true), null, 1000, 10, 7);
     }
 
     private void dispatch(int count, JobRequest request) {
@@ -220,6 +364,9 @@ class ReportsTests {
 
     private ClusterPages pages() {
         snapshots.expire();
-        return new ClusterPages(snapshots, reports, new LimitUse(reports, limiter, new Grants(false, true, true)));
+        return new ClusterPages(
+                snapshots,
+                reports,
+                new LimitUse(reports, shop.getBean(LimitInspector.class), new Grants(false, true, true)));
     }
 }

@@ -26,7 +26,23 @@ class Shop {
                 "queuety.defaults.max-attempts=1",
                 "queuety.limits.tokens.max=100",
                 "queuety.limits.tokens.window=1h",
-                "queuety.limits.tokens.weighted=true");
+                "queuety.limits.tokens.weighted=true",
+                "queuety.limits.input.max=100",
+                "queuety.limits.input.window=1h",
+                "queuety.limits.input.unit=in",
+                "queuety.limits.output.max=100",
+                "queuety.limits.output.window=2h",
+                "queuety.limits.output.unit=out",
+                "queuety.limits.hourly.max=20",
+                "queuety.limits.hourly.resets=0 0 * * * *",
+                "queuety.limits.hourly.zone=Asia/Kolkata",
+                "queuety.limits.hourly.unit=in",
+                "queuety.limits.hourly.per-key=true",
+                "queuety.limits.fragile.breaker.failures=2",
+                "queuety.limits.fragile.breaker.pause=10m",
+                "queuety.limits.tenant.breaker.failures=2",
+                "queuety.limits.tenant.breaker.pause=10m",
+                "queuety.limits.tenant.per-key=true");
         return LeanApplication.start(
                 Shop.class, url, Stream.concat(shared, Stream.of(properties)).toArray(String[]::new));
     }
@@ -51,6 +67,18 @@ class Shop {
 
     @QueuetyHandler(value = "keyed", queue = "tenants", rateLimit = @RateLimit(max = 2, window = "1h", perKey = true))
     void keyed(String payload) {
+        obey(payload);
+    }
+
+    @QueuetyHandler("free")
+    void free(String payload) {
+        obey(payload);
+    }
+
+    @QueuetyHandler(
+            value = "chat",
+            limits = {"input", "output"})
+    void chat(String payload) {
         obey(payload);
     }
 

@@ -177,12 +177,14 @@ final class EveryStatement {
         Reports reports = new JdbcReports(context.getBean(Database.class));
         long now = context.getBean(Store.class).limits().stamp().now();
         long hour = HOUR.toNanos() / 1_000;
-        Reports.Counting limited = new Reports.Counting(List.of("limited"), hour, false, false, true);
+        Reports.Counting limited = new Reports.Counting(List.of("limited"), hour, null, false, false, true);
 
         assertThat(reports.backlogs(now)).hasSize(3);
         assertThat(reports.recentRuns(List.of("limited"), now, hour)).containsOnlyKeys("limited");
         assertThat(reports.useOverTime(limited, null, now - hour, hour, 2)).containsExactly(0L, 8L);
-        assertThat(reports.busiestKeys(limited, now, 5)).containsExactly(new Reports.KeyUse("", 8, 1));
+        assertThat(reports.dueCosts(now, 100)).isPresent();
+        assertThat(reports.busiestKeys(limited, new Reports.Takers(limited.names(), List.of()), now, 5))
+                .containsExactly(new Reports.KeyUse("", 8, 1));
     }
 
     private void deleteOldJobs() {

@@ -1,5 +1,7 @@
 package io.queuety.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import java.util.ArrayList;
@@ -7,7 +9,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -22,10 +27,17 @@ public final class JdbcReports implements Reports {
 
     // Not IN, for which PostgreSQL would not use its partial indexes.
     private static final String BACKLOGS = """
-            SELECT {handler} AS named, queue, status, CASE WHEN run_at <= {at} THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at)
+            SELECT {handler} AS named, queue, status, CASE WHEN run_at <= {at} THEN 1 ELSE 0 END AS due, COUNT(*), SUM(cost), MIN(run_at),
+                   limit_names
             FROM queuety_jobs
             WHERE (status = 'PENDING' OR status = 'PROCESSING' OR status = 'FAILED') AND NOT permit
-            GROUP BY named, queue, status, due
+            GROUP BY named, queue, status, due, limit_names
+            """;
+
+    private static final String DUE_COSTS = """
+            SELECT {handler} AS named, limit_names, COUNT(*), SUM(cost), costs
+            FROM queuety_jobs WHERE status = 'PENDING' AND run_at <= ? AND NOT permit
+            GROUP BY named, limit_names, costs LIMIT ?
             """;
 
     private static final String RECENT_RUNS = """
@@ -38,7 +50,7 @@ public final class JdbcReports implements Reports {
             SELECT GREATEST(taken_at - {before}, 0) {div} {step} AS taken, GREATEST(freed_at - {before}, 0) {div} {step} AS freed,
                    COUNT(*), SUM(amount)
             FROM (SELECT started_at AS taken_at, {amount} AS amount,
-                         CASE WHEN {counts} THEN {instant} + {window} ELSE LEAST(finished_at, {instant} + {window}) END AS freed_at
+                         CASE WHEN {counts} THEN {leaves} ELSE LEAST(finished_at, {instant} + {window}) END AS freed_at
                   FROM queuety_logs WHERE {logged} AND {instant} > ?
                   UNION ALL
                   SELECT COALESCE(started_at, claimed_at), {runningAmount}, {runningUntil}
@@ -55,7 +67,8 @@ public final class JdbcReports implements Reports {
                   FROM queuety_jobs WHERE status = 'PROCESSING' AND handler IN (?) AND {runningUntil} > ? GROUP BY job_key
                   UNION ALL
                   SELECT job_key, 0, 0, COUNT(*)
-                  FROM queuety_jobs WHERE status = 'PENDING' AND {handler} IN (?) GROUP BY job_key) parts
+                  FROM queuety_jobs WHERE status = 'PENDING' AND ({handler} IN (?) OR limit_names IN (?))
+                  GROUP BY job_key) parts
             GROUP BY job_key ORDER BY used DESC, pending DESC, job_key LIMIT ?
             """;
 
@@ -73,7 +86,7 @@ public final class JdbcReports implements Reports {
         RowMapper<Map.Entry<Source, Backlog>> backlog = (row, index) -> {
             long jobs = row.getLong(5);
             return Map.entry(
-                    new Source(row.getString(1), row.getString(2)),
+                    new Source(row.getString(1), row.getString(2), Rows.names(row.getString(8))),
                     switch (row.getString(3)) {
                         case "PROCESSING" -> new Backlog(0, 0, 0, 0, jobs, 0);
                         case "FAILED" -> new Backlog(0, 0, 0, 0, 0, jobs);
@@ -85,6 +98,17 @@ public final class JdbcReports implements Reports {
         };
         return sum(BACKLOGS.replace("{at}", Long.toString(now)), backlog).stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Backlog::plus));
+    }
+
+    @Override
+    public Optional<List<DueCosts>> dueCosts(long now, int most) {
+        RowMapper<DueCosts> costs = (row, index) -> new DueCosts(
+                row.getString(1),
+                Rows.names(row.getString(2)),
+                row.getLong(3),
+                row.getDouble(4),
+                Rows.cost(0, row.getString(5)).units());
+        return Optional.of(sum(DUE_COSTS, costs, now, most + 1)).filter(groups -> groups.size() <= most);
     }
 
     @Override
@@ -106,13 +130,13 @@ public final class JdbcReports implements Reports {
         String ofKey = key == null ? "" : " AND job_key = ?";
         List<Object> args = new ArrayList<>();
         if (key == null) {
-            args.addAll(List.of(names, first - counting.window(), names));
+            args.addAll(List.of(names, counting.after(first), names));
         } else {
             Collection<?> logged =
                     hashed ? names.stream().map(name -> Hashes.key(name, key)).toList() : names;
-            args.addAll(List.of(logged, key, first - counting.window(), names, key));
+            args.addAll(List.of(logged, key, counting.after(first), names, key));
         }
-        String sql = counted(PLACES, counting)
+        String sql = counted(PLACES.replace("{leaves}", leaves(counting, first, step, instants)), counting)
                 .replace("{logged}", (hashed ? "key_hash IN (?)" : "handler IN (?)") + ofKey)
                 .replace("{running}", "handler IN (?)" + ofKey)
                 // Dividing from here gives the number of the first instant that is not earlier.
@@ -131,17 +155,34 @@ public final class JdbcReports implements Reports {
     }
 
     @Override
-    public List<KeyUse> busiestKeys(Counting counting, long now, int most) {
+    public List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most) {
+        // SQL has no empty list, and no job has this text.
+        List<String> named = new ArrayList<>(List.of(""));
+        takers.named().forEach(limits -> named.add(requireNonNull(Rows.stored(limits))));
         Collection<String> names = counting.names();
         return sum(
                 counted(BUSIEST_KEYS, counting),
                 (row, index) -> new KeyUse(row.getString(1), Rows.total(row, 2).cost(), row.getLong(4)),
                 names,
-                now - counting.window(),
+                counting.after(now),
                 names,
                 now,
-                names,
+                takers.handlers(),
+                named,
                 most);
+    }
+
+    /** Returns when a run that counts leaves the limit. Of the resets, only the last before each instant matters. */
+    private static String leaves(Counting counting, long first, long step, int instants) {
+        LongUnaryOperator lastReset = counting.lastReset();
+        if (lastReset == null) {
+            return "{instant} + {window}";
+        }
+        return LongStream.range(0, instants)
+                .map(i -> lastReset.applyAsLong(first + i * step))
+                .distinct()
+                .mapToObj(reset -> "WHEN finished_at < " + reset + " THEN " + reset)
+                .collect(Collectors.joining(" ", "CASE ", " ELSE {held} END"));
     }
 
     /** Fills in how a limit counts. */

@@ -3,6 +3,8 @@ package io.queuety.internal.store;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Reports {
 
-    /** Returns the unfinished jobs of each handler and stored queue. */
+    /** Returns the unfinished jobs of each handler, stored queue and list of named limits. */
     Map<Source, Backlog> backlogs(long now);
+
+    /** Returns the costs of the due jobs, or nothing if they make more than {@code most} groups. */
+    Optional<List<DueCosts>> dueCosts(long now, int most);
 
     /** Returns the runs that ended in the span before now, for those of the handlers that have any. */
     Map<String, RecentRuns> recentRuns(Collection<String> handlers, long now, long span);
@@ -21,10 +26,22 @@ public interface Reports {
     List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int instants);
 
     /** Returns the keys that use the most now, and among equals those with the most pending jobs. */
-    List<KeyUse> busiestKeys(Counting counting, long now, int most);
+    List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most);
 
-    /** A handler and a queue, which is empty for jobs that go to their handler's. */
-    record Source(String handler, String queue) {}
+    /** A handler, a queue, which is empty for jobs that go to their handler's, and the limits that the jobs name. */
+    record Source(String handler, String queue, List<String> limits) {}
+
+    /** Due jobs that each have the same costs by unit. Their plain costs are summed. */
+    record DueCosts(String handler, List<String> limits, long jobs, double plain, Map<String, Long> units) {
+
+        /** Returns what they take together in a unit. */
+        public double in(String unit) {
+            return units.isEmpty() ? plain : (double) jobs * units.getOrDefault(unit, 0L);
+        }
+    }
+
+    /** The jobs that take from a limit: all of these handlers', and those that name one of these lists of limits. */
+    record Takers(Collection<String> handlers, Collection<List<String>> named) {}
 
     /** Unfinished jobs. The due ones are among the pending, and the oldest of them has been due for {@code waited}. */
     record Backlog(long pending, long due, double dueCost, long waited, long processing, long failed) {
@@ -48,9 +65,24 @@ public interface Reports {
         public static final RecentRuns NONE = new RecentRuns(0, 0, 0);
     }
 
-    /** Whose runs a limit counts, and how. A concurrency counts like a window of 0. */
+    /**
+     * Whose runs a limit counts, and how. A concurrency counts like a window of 0.
+     *
+     * @param lastReset gives the last reset up to an instant; null where the window slides
+     */
     record Counting(
-            Collection<String> names, long window, boolean fromStart, boolean countFailures, boolean weighted) {}
+            Collection<String> names,
+            long window,
+            @Nullable LongUnaryOperator lastReset,
+            boolean fromStart,
+            boolean countFailures,
+            boolean weighted) {
+
+        /** Returns the instant after which the log's rows count at this one. */
+        public long after(long instant) {
+            return lastReset == null ? instant - window : lastReset.applyAsLong(instant) - 1;
+        }
+    }
 
     /** A key, which is empty for the jobs without one. */
     record KeyUse(String key, long used, long pending) {}

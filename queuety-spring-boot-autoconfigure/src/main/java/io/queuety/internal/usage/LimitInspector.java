@@ -32,6 +32,9 @@ public final class LimitInspector {
     /** A job's room, and the longest of what holds it. */
     public record Prospect(Room room, Optional<Obstacle> obstacle) {}
 
+    /** A limit's status, and what it knows of its provider. */
+    public record Inspection(LimitStatus status, ProviderState provider) {}
+
     private final Store store;
     private final LimitRegistry registry;
     private final UsageReader usageReader;
@@ -60,8 +63,23 @@ public final class LimitInspector {
         return new Prospect(room, estimator.obstacle(usage, room, cost, privileged));
     }
 
+    /** Returns what holds a job in each of its quotas, apart from pauses. */
+    public List<Obstacle> obstacles(ClusterView view, Demand demand, Cost cost, boolean privileged) {
+        Usage usage =
+                usageReader.read(store, EffectiveLimits.read(store, view.limits(), view.stamp(), List.of(demand)));
+        return usage.room(demand).quotas().stream()
+                .map(used -> new Room(List.of(used), Optional.empty()))
+                .flatMap(room -> estimator.obstacle(usage, room, cost, privileged).stream())
+                .toList();
+    }
+
     /** Returns the status of each name for one key, which is empty for jobs without one. All are counted together. */
     public List<LimitStatus> statuses(ClusterView view, Collection<String> names, String key) {
+        return inspect(view, names, key).stream().map(Inspection::status).toList();
+    }
+
+    /** Returns the same as {@link #statuses}, with each provider's state. */
+    public List<Inspection> inspect(ClusterView view, Collection<String> names, String key) {
         // A handler's status covers the limits that its waiting jobs carry.
         Map<String, List<Demand>> demands = Stream.concat(
                         names.stream().map(name -> Demand.of(name, key)),
@@ -77,7 +95,8 @@ public final class LimitInspector {
                 demands.values().stream().flatMap(List::stream).toList());
         Usage usage = usageReader.read(store, limits);
         return names.stream()
-                .map(name -> status(requireNonNull(demands.get(name)), limits, usage))
+                .map(name -> new Inspection(
+                        status(requireNonNull(demands.get(name)), limits, usage), ProviderState.of(limits, name, key)))
                 .toList();
     }
 
