@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
+import io.queuety.Permit;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
@@ -43,6 +44,12 @@ abstract class EndpointContract {
                 "management.endpoints.web.exposure.include=queuety,health",
                 "management.endpoint.health.show-components=always",
                 "management.endpoint.queuety.access=unrestricted",
+                "queuety.limits.daily.max=50",
+                "queuety.limits.daily.resets=0 0 0 * * *",
+                "queuety.limits.daily.zone=Europe/Paris",
+                "queuety.limits.daily.unit=pages",
+                "queuety.limits.daily.breaker.failures=3",
+                "queuety.limits.daily.breaker.pause=30s",
                 "spring.jackson.property-naming-strategy=SNAKE_CASE");
         host = Host.start(Stream.concat(shared, properties().stream()).toArray(String[]::new));
         client = new Client(endpoint());
@@ -117,6 +124,35 @@ abstract class EndpointContract {
         client.post("/limit/unregister", "{\"name\": \"refund\"}");
         assertThat(limiter.status("refund").paused()).isFalse();
         assertThat(limiter.status("refund").limit()).isEmpty();
+    }
+
+    @Test
+    void aLimitThatResetsTakesOnlyAMaxAndShowsItsProvider() {
+        try (Permit permit = limiter.tryAcquire("daily")) {
+            permit.reportRemaining("daily", 9, Duration.ofHours(1));
+        }
+        assertThat(client.post("/limit/register", "{\"name\": \"daily\", \"max\": 70}")
+                        .status())
+                .isEqualTo(200);
+
+        JsonNode status = client.get("/limit?name=daily").json().path("status");
+
+        assertThat(status.at("/rate/max").asLong()).isEqualTo(70);
+        assertThat(status.at("/rate/unit").asString()).isEqualTo("pages");
+        assertThat(status.at("/rate/resets").asString()).isEqualTo("0 0 0 * * *");
+        assertThat(status.at("/rate/zone").asString()).isEqualTo("Europe/Paris");
+        assertThat(status.at("/rate/nextReset").asString()).endsWith(":00:00Z");
+        assertThat(status.at("/report/remaining").asLong()).isEqualTo(9);
+        assertThat(status.path("breaker").toString())
+                .isEqualTo("{\"state\":\"CLOSED\",\"failures\":0,\"maxFailures\":3,\"pauseSeconds\":30.0}");
+    }
+
+    @Test
+    void aJobShowsItsOwnLimitsAndItsCostsByUnit() {
+        long id = queuety.dispatch(
+                JobRequest.of("refund", "card").limits("daily").cost("pages", 4).delay(Duration.ofDays(1)));
+
+        assertThat(client.get("/jobs/" + id).body()).contains("\"limits\":[\"daily\"]", "\"costs\":{\"pages\":4}");
     }
 
     @Test
@@ -229,6 +265,7 @@ abstract class EndpointContract {
             /limit/register | {"name": "bill", "max": 0, "window": "1s"}  | 400 | The max is '0'
             /limit/register | {"name": "bill", "max": 5}                  | 400 | 'window' is missing
             /limit/register | {"name": "bill", "max": 5, "window": "1y"}  | 400 | The window is '1y'
+            /limit/register | {"name": "daily", "max": 5, "window": "1d"} | 400 | Leave 'window' out
             """)
     void aBadChangeGetsItsCauseAndChangesNothing(String path, String json, int status, String cause) {
         long id = later();
