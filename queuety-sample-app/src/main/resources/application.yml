@@ -3,7 +3,13 @@ queuety:
     count_primes:
       rate-limit: { max: 2, window: 5s }
   limits:
-    openai-tokens: { max: 4000, window: 1m, weighted: true }
+    openai-input: { max: 4000, window: 1m, unit: input }
+    openai-output:
+      max: 3000
+      window: 1m
+      unit: output
+      headers: { remaining: x-ratelimit-remaining-output-tokens, reset: x-ratelimit-reset-output-tokens }
+    openai-tenant: { max: 5, window: 5s, per-key: true }
   endpoint: { show-payloads: true, show-keys: true }
 
 sample:

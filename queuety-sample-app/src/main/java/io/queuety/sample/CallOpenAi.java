@@ -13,15 +13,15 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.client.RestClient;
 
-/** Limited by its annotation, and by the tokens in {@code application.yml}. */
+/** Limited by its annotation, and by the limits on tokens and tenants in {@code application.yml}. */
 @QueuetyHandler(
         value = "call_openai",
         rateLimit = @RateLimit(max = 10, window = "5s", countFailures = true),
-        limits = "openai-tokens")
+        limits = {"openai-input", "openai-output", "openai-tenant"})
 @RegisterReflectionForBinding(CallOpenAi.Completion.class)
 class CallOpenAi implements JobHandler<Prompt> {
 
@@ -37,7 +37,7 @@ class CallOpenAi implements JobHandler<Prompt> {
 
     @Override
     public void handle(Prompt prompt, JobContext job) {
-        Completion completion = requireNonNull(openAi.post()
+        ResponseEntity<Completion> answer = openAi.post()
                 .uri("/chat/completions")
                 .body(Map.of(
                         "model",
@@ -48,10 +48,13 @@ class CallOpenAi implements JobHandler<Prompt> {
                         Prompt.MAX_ANSWER_TOKENS))
                 .retrieve()
                 .onStatus(HttpStatus.TOO_MANY_REQUESTS::isSameCodeAs, (request, response) -> {
-                    throw new RetryAfterException(response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER));
+                    throw RetryAfterException.fromHeaders(response.getHeaders()::getFirst);
                 })
-                .body(Completion.class));
-        job.reportCost(completion.usage().totalTokens());
+                .toEntity(Completion.class);
+        Completion completion = requireNonNull(answer.getBody());
+        job.reportCost("input", completion.usage().promptTokens());
+        job.reportCost("output", completion.usage().completionTokens());
+        job.reportHeaders(answer.getHeaders()::getFirst);
         log.debug("Job {}: {}", job.id(), completion.choices().get(0).message().content());
     }
 
@@ -61,5 +64,7 @@ class CallOpenAi implements JobHandler<Prompt> {
 
     record Message(String content) {}
 
-    record Usage(@JsonProperty("total_tokens") long totalTokens) {}
+    record Usage(
+            @JsonProperty("prompt_tokens") long promptTokens,
+            @JsonProperty("completion_tokens") long completionTokens) {}
 }

@@ -12,6 +12,8 @@ final class Examples {
 
     static final List<String> HANDLERS = List.of("call_openai", "send_email", "count_primes", "ping", "fail_once");
 
+    private static final List<String> TENANTS = List.of("acme", "globex", "initech");
+
     private Examples() {}
 
     /** About four windows' worth for each limit. */
@@ -27,7 +29,8 @@ final class Examples {
 
     private static JobRequest example(String handler, int n) {
         return switch (handler) {
-            case "call_openai" -> new Prompt("Write a haiku about the number " + n + ".").toJob();
+            case "call_openai" ->
+                new Prompt("Write a haiku about the number " + n + ".").toJob().key(TENANTS.get(n % TENANTS.size()));
             case "send_email" -> JobRequest.of(handler, new Email("user" + n + "@example.com", "Welcome", "Hello!"));
             case "count_primes" -> JobRequest.of(handler, 1_000_000 + 1_000 * n);
             case "ping" -> {

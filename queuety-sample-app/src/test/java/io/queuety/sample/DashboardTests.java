@@ -18,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,6 +40,11 @@ import org.springframework.test.annotation.DirtiesContext;
             "queuety.limits.tenant.max=3",
             "queuety.limits.tenant.window=1h",
             "queuety.limits.tenant.per-key=true",
+            "queuety.limits.yearly.max=50",
+            "queuety.limits.yearly.resets=0 0 0 29 6 *",
+            "queuety.limits.yearly.zone=Europe/Paris",
+            "queuety.limits.fragile.breaker.failures=2",
+            "queuety.limits.fragile.breaker.pause=1h",
             "queuety.handlers.count_primes.limits=tenant",
             "queuety.handlers.count_primes.rate-limit.max=100"
         })
@@ -93,16 +99,19 @@ class DashboardTests {
         open("");
         browser.sees("[data-limit=call_openai]", "0 of 4 used", "Has room");
 
-        List<Long> ids = queuety.dispatchAll(Examples.of("call_openai", 10));
+        List<Long> ids = queuety.dispatchAll(IntStream.range(0, 10)
+                .mapToObj(n -> new Prompt("Write a haiku about the number " + n + ".").toJob())
+                .toList());
 
         browser.sees("[data-limit=call_openai]", "4 of 4 used", "Full", "Backlog\n6", "Drains in\n~");
         assertThat(browser.find("[data-limit=call_openai] canvas").isDisplayed())
                 .isTrue();
+        browser.sees("[data-limit=openai-output]", "3,000 output per 1m", " left, resets in", "600 output");
         browser.screenshot("overview");
         browser.click("Jobs");
         browser.click("#" + ids.get(9));
         browser.sees(".why", "Held by a limit", "call_openai", "Earliest start\nin ", "Jobs ahead\n5");
-        browser.sees("main", "haiku about the number 9");
+        browser.sees("main", "haiku about the number 9", "Costs by unit\n26 input, 100 output");
         browser.screenshot("waiting-job");
     }
 
@@ -142,6 +151,33 @@ class DashboardTests {
         browser.click("Undo change");
         browser.sees(".limit", "5 per 2s");
         eventually(() -> assertThat(completed("send_email")).isEqualTo(8));
+    }
+
+    @Test
+    void aLimitThatResetsIsChangedByItsMaxAlone() {
+        open("#/limit?name=yearly");
+        browser.sees("main", "50 between resets", "Next reset", "0 0 0 29 6 *", "Europe/Paris");
+        browser.click("Change limit");
+        browser.fill("max", "70");
+        assertThat(browser.evaluate("document.querySelectorAll('dialog input').length"))
+                .isEqualTo(1L);
+        browser.click("Apply");
+
+        browser.sees(".limit", "70 between resets", "Changed");
+    }
+
+    @Test
+    void aJobLeadsToTheLimitThatItNamesAndToItsBreaker() {
+        JobRequest failing = JobRequest.of("complain", "down").limits("fragile");
+        open("#/jobs/" + queuety.dispatch(failing));
+        browser.click("fragile");
+        browser.sees(".limit", "pauses after 2 failures", "Closed, 1 failure in a row");
+
+        queuety.dispatch(failing);
+
+        browser.sees(".limit", "Tripped, pause ends in");
+        browser.click("Resume");
+        browser.sees(".limit", "Closed");
     }
 
     @Test
@@ -189,8 +225,11 @@ class DashboardTests {
 
     @Test
     void markupStaysText() {
-        long unserved = queuety.dispatch(
-                JobRequest.of(MARKUP, MARKUP).queue(MARKUP).key(MARKUP).tag(MARKUP));
+        long unserved = queuety.dispatch(JobRequest.of(MARKUP, MARKUP)
+                .queue(MARKUP)
+                .key(MARKUP)
+                .tag(MARKUP)
+                .cost(MARKUP, 2));
         long failing = queuety.dispatch(JobRequest.of("complain", MARKUP));
 
         for (String page : List.of("", "#/jobs", "#/jobs/" + unserved, "#/jobs/" + failing)) {

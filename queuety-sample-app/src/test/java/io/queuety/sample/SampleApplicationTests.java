@@ -9,6 +9,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON;
 import com.icegreen.greenmail.util.GreenMail;
 import io.queuety.Job;
 import io.queuety.JobQuery;
+import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
@@ -94,21 +95,50 @@ class SampleApplicationTests {
 
     @Test
     void theReportedTokensReplaceTheEstimate() {
-        long id = queuety.dispatch(new Prompt("12345678").toJob());
+        queuety.dispatch(new Prompt("12345678").toJob());
 
         tester.drain();
 
-        assertThat(jobs.find(id)).map(Job::cost).hasValue(114L);
-        assertThat(limiter.status("openai-tokens").used()).isEqualTo(52);
+        assertThat(limiter.status("openai-input").used()).isEqualTo(2);
+        assertThat(limiter.status("openai-output").used()).isEqualTo(50);
+    }
+
+    @Test
+    void oneTenantLeavesRoomForAnother() {
+        JobRequest prompt = new Prompt("Hello").toJob();
+        List<Long> ids = queuety.dispatchAll(Collections.nCopies(12, prompt.key("acme")));
+        assertThat(outcomes()).hasSize(5);
+        assertThat(jobs.explain(ids.get(5)).orElseThrow().limit()).hasValue("openai-tenant");
+
+        queuety.dispatch(prompt.key("globex"));
+
+        assertThat(outcomes()).containsExactly(Outcome.COMPLETED);
+    }
+
+    @Test
+    void theProvidersHeaderHoldsJobsThatTheDeclaredLimitWouldLetThrough() {
+        long refusedBefore = provider.refused();
+        limiter.registerMax("openai-output", 1_000_000);
+        queuety.dispatchAll(Examples.of("call_openai", 70));
+
+        for (int window = 0; window < 8; window++) {
+            tester.drain();
+            advance(Duration.ofSeconds(5));
+        }
+
+        // The last 50 tokens are fewer than a job's estimate.
+        assertThat(jobs.count(JobQuery.all().status(JobStatus.COMPLETED))).isEqualTo(59);
+        assertThat(provider.refused()).isEqualTo(refusedBefore);
     }
 
     @Test
     void longPromptsWaitForTokensWhileRequestsAreLeft() {
+        limiter.registerMax("openai-tenant", 100);
         List<Long> ids =
                 queuety.dispatchAll(Collections.nCopies(8, new Prompt("x".repeat(Prompt.LONGEST_TEXT)).toJob()));
 
         assertThat(outcomes()).hasSize(6).containsOnly(Outcome.COMPLETED);
-        assertThat(jobs.explain(ids.get(6)).orElseThrow().limit()).hasValue("openai-tokens");
+        assertThat(jobs.explain(ids.get(6)).orElseThrow().limit()).hasValue("openai-input");
 
         advance(Duration.ofMinutes(1));
         assertThat(outcomes()).containsExactly(Outcome.COMPLETED, Outcome.COMPLETED);
@@ -117,10 +147,12 @@ class SampleApplicationTests {
     @Test
     void aRefusedCallWaitsAsTheProviderSaysAndUsesNoAttempt() {
         limiter.register("call_openai", 1_000, Duration.ofSeconds(5));
-        List<Long> ids = queuety.dispatchAll(Examples.of("call_openai", 12));
+        queuety.dispatchAll(Examples.of("call_openai", 12));
 
         assertThat(outcomes()).hasSize(11).endsWith(Outcome.COMPLETED, Outcome.DEFERRED);
-        assertThat(jobs.find(ids.get(10))).map(Job::attempts).hasValue(0);
+        assertThat(jobs.search(JobQuery.all().status(JobStatus.PENDING), 0, 10))
+                .map(Job::attempts)
+                .containsExactly(0, 0);
         assertThat(outcomes()).isEmpty();
 
         advance(Duration.ofSeconds(5));
@@ -175,9 +207,9 @@ class SampleApplicationTests {
     void routesDispatchJobsAndSayWhyTheyWait() throws Exception {
         assertThat(post("/bursts", "{\"handler\": \"call_openai\", \"count\": 10}"))
                 .hasStatus(ACCEPTED);
-        String id = post("/prompts", "{\"text\": \"Hello\"}").getResponse().getContentAsString();
-
         tester.drain();
+
+        String id = post("/prompts", "{\"text\": \"Hello\"}").getResponse().getContentAsString();
 
         assertThat(http.get().uri("/jobs/" + id))
                 .bodyJson()

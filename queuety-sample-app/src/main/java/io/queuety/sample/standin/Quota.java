@@ -22,7 +22,7 @@ final class Quota {
     /** Returns the first instant, from {@code now} on, at which the amount fits. */
     Instant fitsAt(long amount, Instant now) {
         uses.removeIf(use -> !use.expires().isAfter(now));
-        long excess = uses.stream().mapToLong(Use::amount).sum() + amount - max;
+        long excess = amount - remaining();
         Instant fits = now;
         for (Use use : uses) {
             if (excess > 0) {
@@ -31,6 +31,16 @@ final class Quota {
             }
         }
         return excess > 0 ? now.plus(window) : fits;
+    }
+
+    /** Returns what was left at the last call of {@link #fitsAt}, less what has been taken since. */
+    long remaining() {
+        return max - uses.stream().mapToLong(Use::amount).sum();
+    }
+
+    /** Returns when the oldest use expires. There must be one. */
+    Instant growsAt() {
+        return uses.getFirst().expires();
     }
 
     void take(long amount, Instant now) {

@@ -1,5 +1,6 @@
 package io.queuety.sample.standin;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -17,7 +18,10 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A chat-completions API that allows 10 requests in 5 seconds and 4,000 tokens a minute, and answers 429 past that. */
+/**
+ * A chat-completions API that allows 10 requests in 5 seconds, and 4,000 input and 3,000 output tokens a minute. It
+ * answers 429 past that. Its headers say how many output tokens remain.
+ */
 public final class StandInProvider implements AutoCloseable {
 
     private static final String ANSWER = "Jobs wait in their rows. The window slides, a place frees. Nobody says no.";
@@ -26,7 +30,8 @@ public final class StandInProvider implements AutoCloseable {
 
     // The server has one thread, so the quotas need no lock.
     private final Quota requests = new Quota(10, Duration.ofSeconds(5));
-    private final Quota tokens = new Quota(4_000, Duration.ofMinutes(1));
+    private final Quota input = new Quota(4_000, Duration.ofMinutes(1));
+    private final Quota output = new Quota(3_000, Duration.ofMinutes(1));
     private final AtomicLong accepted = new AtomicLong();
     private final AtomicLong refused = new AtomicLong();
     private final InstantSource clock;
@@ -72,7 +77,8 @@ public final class StandInProvider implements AutoCloseable {
     private void complete(HttpExchange exchange, int promptTokens) throws IOException {
         int total = promptTokens + ANSWER_TOKENS;
         Instant now = clock.instant();
-        Instant fits = Collections.max(List.of(requests.fitsAt(1, now), tokens.fitsAt(total, now)));
+        Instant fits = Collections.max(
+                List.of(requests.fitsAt(1, now), input.fitsAt(promptTokens, now), output.fitsAt(ANSWER_TOKENS, now)));
         if (fits.isAfter(now)) {
             refused.incrementAndGet();
             long seconds = Duration.between(now, fits).minusNanos(1).toSeconds() + 1;
@@ -81,7 +87,13 @@ public final class StandInProvider implements AutoCloseable {
             return;
         }
         requests.take(1, now);
-        tokens.take(total, now);
+        input.take(promptTokens, now);
+        output.take(ANSWER_TOKENS, now);
+        Headers headers = exchange.getResponseHeaders();
+        headers.set("x-ratelimit-remaining-output-tokens", Long.toString(output.remaining()));
+        headers.set(
+                "x-ratelimit-reset-output-tokens",
+                Duration.between(now, output.growsAt()).toMillis() + "ms");
         accepted.incrementAndGet();
         var choice = Map.of("message", Map.of("role", "assistant", "content", ANSWER));
         var usage = Map.of("prompt_tokens", promptTokens, "completion_tokens", ANSWER_TOKENS, "total_tokens", total);

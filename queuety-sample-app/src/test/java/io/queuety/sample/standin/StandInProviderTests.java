@@ -45,11 +45,27 @@ class StandInProviderTests {
 
     @Test
     void refusesTokensPastItsQuotaForTheRestOfTheMinute() throws Exception {
-        assertThat(ask("word".repeat(3_950)).body()).contains("\"total_tokens\":4000");
+        assertThat(ask("word".repeat(4_000)).body()).contains("\"prompt_tokens\":4000");
 
         now = Instant.ofEpochSecond(20);
 
         assertThat(ask("Hello").headers().firstValue("Retry-After")).hasValue("40");
+    }
+
+    @Test
+    void saysHowManyOutputTokensRemainAndRefusesPastThem() throws Exception {
+        for (int n = 1; n <= 60; n++) {
+            now = Instant.ofEpochMilli(500L * n);
+            HttpResponse<String> answer = ask("Hello");
+            assertThat(answer.headers().firstValue("x-ratelimit-remaining-output-tokens"))
+                    .hasValue(String.valueOf(3_000 - 50 * n));
+            assertThat(answer.headers().firstValue("x-ratelimit-reset-output-tokens"))
+                    .hasValue((60_500 - 500 * n) + "ms");
+        }
+
+        now = Instant.ofEpochSecond(50);
+
+        assertThat(ask("Hello").statusCode()).isEqualTo(429);
     }
 
     @Test
