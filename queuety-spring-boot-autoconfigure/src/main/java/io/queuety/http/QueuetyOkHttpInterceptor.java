@@ -8,14 +8,17 @@ import io.queuety.QueuetyRateLimiter;
 import io.queuety.internal.limiter.ProviderAnswer;
 import io.queuety.internal.limiter.ProviderCall;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.Optional;
+import okhttp3.Call;
 import okhttp3.Interceptor;
 import okhttp3.Response;
+import okio.AsyncTimeout;
 import org.springframework.dao.DataAccessException;
 
 /**
  * Holds every call of an OkHttp client to some limits, as the {@linkplain io.queuety.http package} describes. The official
- * OpenAI and Anthropic clients and Spring AI use OkHttp. Add it with {@code addInterceptor}.
+ * OpenAI client and Spring AI take it. Anthropic's own client does not, and needs a {@link QueuetyCallLimiter}.
  */
 public final class QueuetyOkHttpInterceptor implements Interceptor {
 
@@ -29,19 +32,14 @@ public final class QueuetyOkHttpInterceptor implements Interceptor {
     }
 
     /**
-     * Waits for room, and makes the call.
+     * Waits for room, and makes the call. The wait uses none of the client's time-out.
      *
      * @throws IOException with a {@link PermitRefusedException} as its cause if no room comes in time, since OkHttp
      *     allows an interceptor no other kind
      */
     @Override
     public Response intercept(Interceptor.Chain chain) throws IOException {
-        ProviderCall call;
-        try {
-            call = ProviderCall.begin(limiter, request);
-        } catch (PermitRefusedException | DataAccessException e) {
-            throw new IOException(e.getMessage(), e);
-        }
+        ProviderCall call = awaitRoom(chain.call());
         Optional<ProviderAnswer> answer = Optional.empty();
         try {
             Response response = chain.proceed(chain.request());
@@ -49,6 +47,24 @@ public final class QueuetyOkHttpInterceptor implements Interceptor {
             return response;
         } finally {
             call.end(answer);
+        }
+    }
+
+    /** The call's time-out starts again afterwards. One as short as the window would else end each call that has waited. */
+    private ProviderCall awaitRoom(Call call) throws IOException {
+        Optional<AsyncTimeout> stopped = Optional.empty();
+        if (call.timeout() instanceof AsyncTimeout timeout) {
+            if (timeout.exit()) {
+                throw new InterruptedIOException("timeout");
+            }
+            stopped = Optional.of(timeout);
+        }
+        try {
+            return ProviderCall.begin(limiter, request);
+        } catch (PermitRefusedException | DataAccessException e) {
+            throw new IOException(e.getMessage(), e);
+        } finally {
+            stopped.ifPresent(AsyncTimeout::enter);
         }
     }
 }

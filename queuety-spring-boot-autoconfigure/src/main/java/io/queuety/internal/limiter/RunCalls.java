@@ -102,6 +102,7 @@ public final class RunCalls {
             return call(demand, held, held, answer -> {});
         }
         shared.unknown().warnOf(names);
+        Duration longestKnownWait = longestKnownWait(limits, names);
         while (true) {
             Map<String, Long> waits =
                     held.stream().collect(Collectors.toMap(name -> name, name -> untilOwnPlace(limits, name)));
@@ -114,10 +115,10 @@ public final class RunCalls {
                         .acquire(
                                 new PermitAsk(demand, cost(limits, held), held, own, true, Set.of()),
                                 Duration.ofNanos(next),
-                                longestKnownWait(limits, names));
+                                longestKnownWait);
                 return call(demand, held, own, ProviderCall.of(permit, false));
             } catch (PermitRefusedException e) {
-                if (next == left || Thread.currentThread().isInterrupted()) {
+                if (next == left || e.retryAfter().compareTo(longestKnownWait) > 0 || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
                 LockSupport.parkNanos(began + next - System.nanoTime());
@@ -173,9 +174,8 @@ public final class RunCalls {
 
     private static Duration longestKnownWait(StoredLimits limits, List<String> names) {
         return names.stream()
-                .flatMap(name -> limits.rate(name).stream())
-                .filter(rate -> rate.resets().isEmpty())
-                .map(rate -> rate.window().plusSeconds(1))
+                .filter(name -> limits.rate(name).flatMap(Limit::resets).isEmpty())
+                .map(name -> Micros.duration(limits.longestWindowOfAnyKey(name)).plusSeconds(1))
                 .reduce(LONGEST_PAUSE, BinaryOperator.maxBy(Comparator.naturalOrder()));
     }
 }
