@@ -36,6 +36,7 @@
     <module>queuety-sample-app</module>
     <module>queuety-host-tests</module>
     <module>queuety-web-tests</module>
+    <module>queuety-client-tests</module>
   </modules>
 
   <properties>

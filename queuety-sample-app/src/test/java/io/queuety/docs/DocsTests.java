@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,8 +16,13 @@ class DocsTests {
     @TempDir
     Path directory;
 
+    /** The recipes need the providers' clients, so {@code queuety-client-tests} compiles them. */
+    static Stream<Page> pages() throws IOException {
+        return Page.all().filter(page -> !page.equals(Page.RECIPES));
+    }
+
     @ParameterizedTest
-    @MethodSource("io.queuety.docs.Page#all")
+    @MethodSource("pages")
     void javaBlocksCompile(Page page) {
         assertThat(page.compile(directory)).isEmpty();
     }

@@ -20,11 +20,13 @@ import javax.tools.ToolProvider;
 record Page(Path file) {
 
     static final Path ROOT = Path.of("..");
+    static final Page RECIPES = new Page(ROOT.resolve("docs/recipes.md"));
     static final String PACKAGE = "example";
 
     private static final String IMPORTS =
             """
             io.queuety.*
+            io.queuety.http.*
             io.queuety.test.*
             java.net.*
             java.time.*

@@ -106,7 +106,9 @@ public final class RunCalls {
         while (true) {
             Map<String, Long> waits =
                     held.stream().collect(Collectors.toMap(name -> name, name -> untilOwnPlace(limits, name)));
-            Set<String> own = held.stream().filter(name -> waits.get(name) <= 0).collect(Collectors.toSet());
+            Set<String> own = held.stream()
+                    .filter(name -> waits.getOrDefault(name, 0L) <= 0)
+                    .collect(Collectors.toSet());
             long began = System.nanoTime();
             long left = Math.max(0, deadline - began);
             long next = waits.values().stream().filter(wait -> wait > 0).reduce(left, Math::min);
@@ -118,7 +120,9 @@ public final class RunCalls {
                                 longestKnownWait);
                 return call(demand, held, own, ProviderCall.of(permit, false));
             } catch (PermitRefusedException e) {
-                if (next == left || e.retryAfter().compareTo(longestKnownWait) > 0 || Thread.currentThread().isInterrupted()) {
+                if (next == left
+                        || e.retryAfter().compareTo(longestKnownWait) > 0
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
                 LockSupport.parkNanos(began + next - System.nanoTime());

@@ -1,0 +1,19 @@
+package io.queuety.clients.standin;
+
+import io.queuety.support.Fact;
+
+/** A call as the stand-in saw it. {@code nanos} is its arrival, since the account was opened. */
+public record Call(long nanos, int status, long input, long output) {
+
+    public long amount(Meter meter) {
+        return switch (meter) {
+            case REQUESTS -> 1;
+            case INPUT -> input;
+            case OUTPUT -> output;
+        };
+    }
+
+    public Fact as(Meter meter) {
+        return new Fact(nanos, 0, "call", 0, 0, "", amount(meter));
+    }
+}

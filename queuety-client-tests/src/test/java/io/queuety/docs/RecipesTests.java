@@ -1,0 +1,259 @@
+package io.queuety.docs;
+
+import static io.queuety.Outcome.COMPLETED;
+import static io.queuety.Outcome.DEFERRED;
+import static io.queuety.Outcome.FAILED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.test.web.client.match.MockRestRequestMatchers.requestTo;
+import static org.springframework.test.web.client.response.MockRestResponseCreators.withStatus;
+import static org.springframework.test.web.client.response.MockRestResponseCreators.withSuccess;
+import static org.springframework.test.web.client.response.MockRestResponseCreators.withTooManyRequests;
+
+import io.queuety.JobRequest;
+import io.queuety.LogEntry;
+import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetyTemplate;
+import io.queuety.clients.standin.Account;
+import io.queuety.clients.standin.Answer;
+import io.queuety.clients.standin.FixedWindows;
+import io.queuety.clients.standin.Meter;
+import io.queuety.clients.standin.StandIn;
+import io.queuety.clients.standin.Stranger;
+import io.queuety.test.QueuetyTester;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.test.web.client.MockRestServiceServer;
+import org.springframework.web.client.RestClient;
+
+/** Runs the recipes, and checks what the page says of them. */
+class RecipesTests {
+
+    private static final Duration HOUR = Duration.ofHours(1);
+    private static final Answer REFUSAL =
+            Answer.of(429).with("retry-after", "3600").notToBeRetried();
+
+    private static StandIn standIn;
+    private static MockRestServiceServer endpoints;
+    private static RecipeApplication recipes;
+    private static QueuetyTester tester;
+    private static QueuetyRateLimiter limiter;
+
+    private Account account;
+
+    @BeforeAll
+    static void start(@TempDir Path classes) throws IOException {
+        standIn = StandIn.start();
+        RestClient.Builder http = RestClient.builder();
+        endpoints = MockRestServiceServer.bindTo(http).ignoreExpectOrder(true).build();
+        recipes = RecipeApplication.start(classes, standIn, http.build());
+        tester = recipes.context().getBean(QueuetyTester.class);
+        limiter = recipes.context().getBean(QueuetyRateLimiter.class);
+    }
+
+    @AfterAll
+    static void stop() {
+        standIn.close();
+        recipes.context().close();
+    }
+
+    @BeforeEach
+    void reset() {
+        tester.reset();
+        endpoints.reset();
+        account = standIn.open(new Account(Map.of()));
+    }
+
+    @Test
+    void summariesGiveBackWhatTheyDoNotUseAndLeaveTheReserveToChat() {
+        IntStream.range(0, 30).forEach(n -> call("Summaries", "request", "?".repeat(4_000)));
+
+        assertThat(tester.drain())
+                .extracting(LogEntry::outcome)
+                .containsOnly(COMPLETED)
+                .hasSize(16);
+        assertThat(chat()).isEqualTo(200);
+        assertThat(limiter.status("openai").used()).isEqualTo(17);
+        // The interceptor counts one token for the call outside a job.
+        assertThat(limiter.status("openai-tokens").used())
+                .isEqualTo(account.calls().stream()
+                                .mapToLong(call -> call.input() + call.output())
+                                .sum()
+                        + 1);
+    }
+
+    @Test
+    void aRefusedSummaryPausesChatToo() {
+        account.answerNext(REFUSAL);
+        call("Summaries", "request", "Text");
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(DEFERRED);
+        assertThat(chat()).isEqualTo(429);
+
+        tester.advance(HOUR);
+        assertThat(chat()).isEqualTo(200);
+    }
+
+    @Test
+    void aTranslationCountsInputAndOutputApart() {
+        call("Translations", "request", "Text");
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED);
+        assertThat(limiter.status("claude").used()).isEqualTo(1);
+        assertThat(limiter.status("claude-in").used())
+                .isEqualTo(account.calls().get(0).input());
+        assertThat(limiter.status("claude-out").used()).isEqualTo(400);
+    }
+
+    @Test
+    void springAiIsHeldToTheLimit() {
+        dispatch(JobRequest.of("classify", "Text"));
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED);
+        assertThat(limiter.status("openai").used()).isEqualTo(1);
+
+        account.answerNext(REFUSAL);
+        dispatch(JobRequest.of("classify", "Text"));
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(DEFERRED);
+    }
+
+    @Test
+    void aRefusalOfOneTenantsContactPausesAllTenants() {
+        account.answerNext(Answer.of(200), REFUSAL);
+        Stream.of("a", "b", "c")
+                .forEach(tenant -> dispatch(JobRequest.of("sync_contact", 1).key(tenant)));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED, DEFERRED);
+    }
+
+    @Test
+    void gitHubsHeadersHoldOneInstallationAlone() {
+        standIn.open(
+                new Account(Map.of(Meter.REQUESTS, new FixedWindows(5_000, HOUR)), Stranger.atEachReset(4_998, HOUR)));
+        IntStream.range(0, 4).forEach(n -> call("Issues", "request", make("Repository", "busy", "acme", "shop")));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED, COMPLETED);
+        assertThat(limiter.isLimited("github", "busy")).isTrue();
+        assertThat(limiter.isLimited("github", "other")).isFalse();
+    }
+
+    @Test
+    void theDailyQuotaComesBackAtItsReset() {
+        limiter.registerMax("geocoder-day", 2);
+        // Away from midnight, whenever the test runs.
+        tester.advance(Duration.between(
+                Instant.now(),
+                limiter.status("geocoder-day")
+                        .limit()
+                        .orElseThrow()
+                        .nextReset()
+                        .orElseThrow()
+                        .plus(HOUR)));
+        IntStream.range(0, 3).forEach(n -> dispatch(JobRequest.of("geocode", "Main Street")));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED, COMPLETED);
+
+        tester.advance(limiter.timeUntilAvailable("geocoder-day"));
+        account.answerNext(REFUSAL);
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(DEFERRED);
+    }
+
+    @Test
+    void eachOfAnAgentsCallsCounts() {
+        call("Research", "request", "Why?");
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED);
+        assertThat(limiter.status("openai").used())
+                .isEqualTo(account.calls().size())
+                .isEqualTo(5);
+        assertThat(limiter.status("openai-tokens").used())
+                .isEqualTo(account.calls().stream()
+                        .mapToLong(call -> call.input() + call.output())
+                        .sum());
+    }
+
+    @Test
+    void aPasswordResetPassesTheNewsletter() {
+        Object email = make("Email", "user@example.com", "News", "Hello!");
+        call("Mail", "newsletter", Collections.nCopies(40, email));
+        assertThat(tester.drain()).hasSize(14);
+
+        call("Mail", "passwordReset", email);
+        tester.advance(Duration.ofSeconds(1));
+
+        List<Long> ids = tester.drain().stream().map(LogEntry::jobId).toList();
+        assertThat(ids).startsWith(Collections.max(ids));
+        assertThat(limiter.status("mail-day").used()).isEqualTo(14 + ids.size()).isGreaterThanOrEqualTo(28);
+    }
+
+    @Test
+    void eachTenantHasItsOwnPlan() {
+        call("Exports", "upgrade", "paying");
+        for (int n = 0; n < 12; n++) {
+            call("Exports", "request", make("Export", "free", n));
+            call("Exports", "request", make("Export", "paying", n));
+        }
+
+        assertThat(tester.drain()).hasSize(10 + 12);
+
+        call("Exports", "downgrade", "paying");
+        assertThat(limiter.isLimited("export", "paying")).isTrue();
+    }
+
+    @Test
+    void anEndpointIsFullWhileItIsCalled() {
+        List<Boolean> full = new ArrayList<>();
+        endpoints.expect(requestTo("/slow")).andRespond(request -> {
+            full.add(limiter.isLimited("endpoint", "slow"));
+            full.add(limiter.isLimited("endpoint", "other"));
+            return withSuccess().createResponse(request);
+        });
+        call("Webhooks", "publish", make("Delivery", "slow", URI.create("/slow"), "{}"));
+
+        tester.drain();
+
+        assertThat(full).containsExactly(true, false);
+        assertThat(limiter.isLimited("endpoint", "slow")).isFalse();
+    }
+
+    @Test
+    void aRefusalPausesOneEndpointAlone() {
+        endpoints.expect(requestTo("/busy")).andRespond(withTooManyRequests(60));
+        endpoints.expect(requestTo("/well")).andRespond(withSuccess());
+        endpoints.expect(requestTo("/gone")).andRespond(withStatus(HttpStatus.GONE));
+        Stream.of("busy", "busy", "well", "gone")
+                .forEach(id -> call("Webhooks", "publish", make("Delivery", id, URI.create("/" + id), "{}")));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactlyInAnyOrder(DEFERRED, COMPLETED, FAILED);
+    }
+
+    private static int chat() {
+        return ((ResponseEntity<?>) call("Chat", "chat", "?")).getStatusCode().value();
+    }
+
+    private static void dispatch(JobRequest request) {
+        recipes.context().getBean(QueuetyTemplate.class).dispatch(request);
+    }
+
+    private static Object make(String type, Object... components) {
+        return recipes.make(type, components);
+    }
+
+    private static Object call(String bean, String method, Object argument) {
+        return recipes.call(bean, method, argument);
+    }
+}
