@@ -2,6 +2,7 @@ package io.queuety.clients;
 
 import static io.queuety.Outcome.COMPLETED;
 import static io.queuety.Outcome.DEFERRED;
+import static io.queuety.Outcome.FAILED;
 import static io.queuety.clients.OfficialClients.chat;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -120,6 +121,14 @@ class OpenAiTests extends ClientContract {
 
         assertThat(run("unlimited", this::askAsync).outcome()).isEqualTo(DEFERRED);
         assertThat(account.calls()).isEmpty();
+    }
+
+    @Test
+    void a429OnAnotherThreadPausesTheLimitButUsesAnAttempt() {
+        account.answerNext(Answer.of(429).with("retry-after", "3600").notToBeRetried());
+
+        assertThat(run("unlimited", this::askAsync).outcome()).isEqualTo(FAILED);
+        assertThat(limiter.status("api").paused()).isTrue();
     }
 
     private void askAsync() {

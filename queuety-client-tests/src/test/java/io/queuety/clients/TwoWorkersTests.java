@@ -43,7 +43,7 @@ class TwoWorkersTests {
 
     private static final boolean MEASURE = Boolean.getBoolean("clients.measure");
     private static final Duration SECOND = Duration.ofSeconds(1);
-    private static final Duration WINDOW = Duration.ofSeconds(2);
+    private static final Duration WINDOW = Duration.ofSeconds(MEASURE ? 2 : 1);
     private static final int WINDOWS_BESIDE_A_STRANGER = 6;
 
     /** Output binds: a job takes 400 of it on average. */

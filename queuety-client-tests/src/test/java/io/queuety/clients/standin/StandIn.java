@@ -43,7 +43,8 @@ public final class StandIn implements AutoCloseable {
         // Or each answer waits 40 ms for an acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
-            StandIn standIn = new StandIn(HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200));
+            StandIn standIn =
+                    new StandIn(HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200));
             standIn.server.setExecutor(standIn.threads);
             standIn.server.createContext("/", standIn::serve);
             standIn.server.start();
