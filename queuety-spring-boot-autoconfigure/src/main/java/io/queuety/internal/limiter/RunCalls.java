@@ -1,7 +1,5 @@
 package io.queuety.internal.limiter;
 
-import static java.util.Objects.requireNonNull;
-
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.Permit;
@@ -104,11 +102,12 @@ public final class RunCalls {
             return call(demand, held, held, answer -> {});
         }
         shared.unknown().warnOf(names);
+        Duration longestKnownWait = longestKnownWait(limits, names);
         while (true) {
             Map<String, Long> waits =
                     held.stream().collect(Collectors.toMap(name -> name, name -> untilOwnPlace(limits, name)));
             Set<String> own = held.stream()
-                    .filter(name -> requireNonNull(waits.get(name)) <= 0)
+                    .filter(name -> waits.getOrDefault(name, 0L) <= 0)
                     .collect(Collectors.toSet());
             long began = System.nanoTime();
             long left = Math.max(0, deadline - began);
@@ -118,10 +117,12 @@ public final class RunCalls {
                         .acquire(
                                 new PermitAsk(demand, cost(limits, held), held, own, true, Set.of()),
                                 Duration.ofNanos(next),
-                                longestKnownWait(limits, names));
+                                longestKnownWait);
                 return call(demand, held, own, ProviderCall.of(permit, false));
             } catch (PermitRefusedException e) {
-                if (next == left || Thread.currentThread().isInterrupted()) {
+                if (next == left
+                        || e.retryAfter().compareTo(longestKnownWait) > 0
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
                 LockSupport.parkNanos(began + next - System.nanoTime());
@@ -177,9 +178,8 @@ public final class RunCalls {
 
     private static Duration longestKnownWait(StoredLimits limits, List<String> names) {
         return names.stream()
-                .flatMap(name -> limits.rate(name).stream())
-                .filter(rate -> rate.resets().isEmpty())
-                .map(rate -> rate.window().plusSeconds(1))
+                .filter(name -> limits.rate(name).flatMap(Limit::resets).isEmpty())
+                .map(name -> Micros.duration(limits.longestWindowOfAnyKey(name)).plusSeconds(1))
                 .reduce(LONGEST_PAUSE, BinaryOperator.maxBy(Comparator.naturalOrder()));
     }
 }
