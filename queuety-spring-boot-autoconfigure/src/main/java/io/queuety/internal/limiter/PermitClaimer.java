@@ -204,8 +204,9 @@ public final class PermitClaimer {
     private static Duration atLeast(PermitAsk ask, Room room, Obstacle obstacle, Usage usage) {
         if (obstacle.until() == Micros.NEVER) {
             // A caller may hope for a resume, but a run must not keep its thread for one.
-boolean hopeless = obstacle.reason() == Reason.LIMITED || (obstacle.reason() == Reason.PAUSED && !ask.held().isEmpty());
-return hopeless ? Bounds.DELAY : Duration.ZERO;
+            boolean hopeless = obstacle.reason() == Reason.LIMITED
+                    || (obstacle.reason() == Reason.PAUSED && !ask.held().isEmpty());
+            return hopeless ? Bounds.DELAY : Duration.ZERO;
         }
         // Estimates are often far above the real cost, and give the difference back when they are reported.
         boolean onlyEstimates = obstacle.reason() == Reason.LIMITED
