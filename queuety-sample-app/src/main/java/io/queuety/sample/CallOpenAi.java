@@ -55,7 +55,9 @@ class CallOpenAi implements JobHandler<Prompt> {
         job.reportCost("input", completion.usage().promptTokens());
         job.reportCost("output", completion.usage().completionTokens());
         job.reportHeaders(answer.getHeaders()::getFirst);
-        log.debug("Job {}: {}", job.id(), completion.choices().get(0).message().content());
+        String text = completion.choices().get(0).message().content();
+job.reportResult(text);
+log.debug("Job {}: {}", job.id(), text);
     }
 
     record Completion(List<Choice> choices, Usage usage) {}

@@ -1,5 +1,10 @@
 package io.queuety.sample;
 
+import java.util.concurrent.CompletableFuture;
+import io.queuety.JobContext;
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
+import io.queuety.QueuetyBatches;
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,6 +71,9 @@ class DashboardTests {
 
     @Autowired
     QueuetyJobRepository jobs;
+
+@Autowired
+QueuetyBatches batches;
 
     @BeforeAll
     static void startBrowser() {
@@ -224,6 +232,42 @@ class DashboardTests {
     }
 
     @Test
+ void aBatchIsRetriedAndAnotherCancelled() {
+   batches.dispatch(JobBatchRequest.of(Examples.of("fail_once", 2)).name(MARKUP));
+   open("#/batches");
+   browser.sees("tbody tr", MARKUP, "Failed", "0 of 2");
+   browser.click("Retry failed");
+   browser.sees("tbody tr", "Succeeded", "2 of 2");
+
+   JobRequest now = JobRequest.of("count_primes", 10).key("batch");
+   JobBatchId id = batches.dispatch(JobBatchRequest.of(List.of(now, now.delay(Duration.ofHours(2)))));
+   browser.sees("tbody tr", "Under way", "1 of 2", "~in ");
+   browser.screenshot("batches");
+   browser.click("#" + id);
+   browser.sees("main", "Waiting\n1", "Estimated finish\n~in ");
+   browser.screenshot("batch");
+   browser.click("Cancel");
+   browser.click("Cancel batch");
+   browser.sees(".heading", "Cancelled");
+ }
+
+ @Test
+ void aJobShowsItsStepsAndProgressAndAfterAnAbortItsResult() {
+   long first = queuety.dispatch("linger", MARKUP);
+   open("#/jobs/" + queuety.dispatch(JobRequest.of("fail_once", null).after(first)));
+   browser.sees(".why", "Waiting for other jobs", "job " + first);
+   browser.click("#" + first);
+   browser.sees("main", "3 of 10", "Steps\nbegin");
+
+   browser.click("Abort");
+   browser.click("Abort job");
+
+   browser.sees("main", "Completed", "Result\n\"enough\"");
+   browser.screenshot("steps");
+   assertThat(browser.evaluate("document.querySelectorAll('main img').length")).isEqualTo(0L);
+ }
+
+ @Test
     void markupStaysText() {
         long unserved = queuety.dispatch(JobRequest.of(MARKUP, MARKUP)
                 .queue(MARKUP)
@@ -313,6 +357,15 @@ class DashboardTests {
         void complain(String payload) {
             throw new IllegalStateException(payload);
         }
+
+ @QueuetyHandler("linger")
+ void linger(String payload, JobContext job) throws Exception {
+   job.step("begin", String.class, () -> payload);
+   job.reportProgress(3, 10);
+   CompletableFuture<String> stopped = new CompletableFuture<>();
+   job.onAbort(() -> stopped.complete("enough"));
+   job.reportResult(stopped.join());
+ }
     }
 
     private void open(String page) {

@@ -1,5 +1,6 @@
 package io.queuety.actuate;
 
+import io.queuety.QueuetyBatches;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -84,7 +85,7 @@ public final class ActuatorConfiguration {
             Views.Overview.class,
             Views.LimitDetail.class,
             JobPages.Found.class,
-            JobPages.Detail.class,
+            JobPages.Detail.class, BatchPages.Found.class, BatchPages.Detail.class,
             Grants.class
         })
         static class Exposed {
@@ -95,7 +96,7 @@ public final class ActuatorConfiguration {
                     Snapshots snapshots,
                     Reports reports,
                     LimitInspector inspector,
-                    QueuetyJobRepository jobs,
+                    QueuetyJobRepository jobs, QueuetyBatches batches,
                     QueuetyRateLimiter limiter,
                     EndpointAccessResolver access,
                     Disclosure shown) {
@@ -105,7 +106,7 @@ public final class ActuatorConfiguration {
                         () -> Micros.instant(store.limits().stamp().now());
                 return new QueuetyEndpoint(
                         new ClusterPages(snapshots, reports, new LimitUse(reports, inspector, grants)),
-                        new JobPages(jobs, store.jobs(), databaseClock, grants),
+                        new JobPages(jobs, store, databaseClock, grants), new BatchPages(batches, databaseClock),
                         new Actions(jobs, limiter, snapshots, grants),
                         grants);
             }

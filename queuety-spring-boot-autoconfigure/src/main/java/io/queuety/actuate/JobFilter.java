@@ -1,5 +1,6 @@
 package io.queuety.actuate;
 
+import io.queuety.JobBatchId;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
 final class JobFilter {
 
     private static final List<String> CONDITIONS =
-            List.of("id", "handler", "status", "queue", "key", "tag", "from", "before");
+            List.of("id", "handler", "status", "queue", "key", "tag", "batch", "from", "before");
 
     private JobFilter() {}
 
@@ -30,7 +31,8 @@ final class JobFilter {
         query = request.text("queue").map(query::queue).orElse(query);
         query = request.text("key").map(query::key).orElse(query);
         query = request.text("tag").map(query::tag).orElse(query);
-        query = request.instant("from").map(query::createdFrom).orElse(query);
+        query = request.number("batch", 1, Long.MAX_VALUE).map(JobBatchId::new).map(query::batch).orElse(query);
+query = request.instant("from").map(query::createdFrom).orElse(query);
         return request.instant("before").map(query::createdBefore).orElse(query);
     }
 

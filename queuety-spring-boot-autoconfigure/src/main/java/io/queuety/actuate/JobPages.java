@@ -1,5 +1,9 @@
 package io.queuety.actuate;
 
+import io.queuety.JobProgress;
+import io.queuety.internal.jobs.ChainResolver.Step;
+import io.queuety.internal.store.Chains;
+import io.queuety.internal.store.Store;
 import io.queuety.Explanation;
 import io.queuety.Job;
 import io.queuety.JobQuery;
@@ -20,15 +24,16 @@ final class JobPages {
 
     private static final long DEFAULT_SIZE = 25;
     private static final long LAST_PAGE = 1_000_000;
+private static final int LONGEST_STEP = 1_000;
 
     private final QueuetyJobRepository jobs;
-    private final JobTable table;
+    private final Store store;
     private final InstantSource databaseClock;
     private final Grants grants;
 
-    JobPages(QueuetyJobRepository jobs, JobTable table, InstantSource databaseClock, Grants grants) {
+    JobPages(QueuetyJobRepository jobs, Store store, InstantSource databaseClock, Grants grants) {
         this.jobs = jobs;
-        this.table = table;
+        this.store = store;
         this.databaseClock = databaseClock;
         this.grants = grants;
     }
@@ -51,7 +56,8 @@ final class JobPages {
         Job job = jobs.find(id)
                 .orElseThrow(() -> new NotFoundException(
                         "There is no job " + id + ". It never existed, or retention has removed it."));
-        Optional<Needs> needs = table.needs(id);
+        Optional<Needs> needs = store.jobs().needs(id);
+long batch = needs.map(Needs::batch).orElse(0L);
         return new Detail(
                 databaseClock.instant(),
                 JobView.whole(job, grants),
@@ -59,8 +65,14 @@ final class JobPages {
                 new TreeMap<>(needs.map(it -> it.cost().units()).orElse(Map.of())),
                 jobs.explain(id).map(this::shown),
                 jobs.log(id).stream().map(this::shown).toList(),
-                grants.payloads() ? jobs.payload(id) : Optional.empty());
-    }
+                grants.payloads() ? jobs.payload(id) : Optional.empty(),
+ Optional.of(batch).filter(value -> value > 0), Optional.of(-batch).filter(value -> value > 0),
+ store.chains().links(List.of(id)).stream().map(Chains.Link::before).toList(),
+ jobs.progress(id), steps(id), grants.payloads() ? store.notes().result(id) : Optional.empty()); }
+
+ private List<Step> steps(long id) {
+   return store.notes().steps(id, LONGEST_STEP + 1).stream().map(step -> new Step(step.name(), Optional.of(step.value()).filter(any -> grants.payloads()).map(value -> value.length() > LONGEST_STEP ? value.substring(0, LONGEST_STEP) + "…" : value))).toList();
+ }
 
     private Explanation shown(Explanation why) {
         return new Explanation(
@@ -87,12 +99,14 @@ final class JobPages {
 
     record Found(Instant now, long total, int page, int size, List<JobView> jobs) {}
 
-    record Detail(
+    record Step(String name, Optional<String> value) {}
+
+record Detail(
             Instant now,
             JobView job,
             List<String> limits,
             Map<String, Long> costs,
             Optional<Explanation> explanation,
             List<LogEntry> log,
-            Optional<String> payload) {}
+            Optional<String> payload, Optional<Long> batch, Optional<Long> callbackOf, List<Long> after, Optional<JobProgress> progress, List<Step> steps, Optional<String> result) {}
 }

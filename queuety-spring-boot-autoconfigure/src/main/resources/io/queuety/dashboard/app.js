@@ -1,6 +1,7 @@
 // Shows the page that the address names, and keeps it current.
 
 import { get } from './api.js';
+import { batchesPage, batchPage } from './batches.js';
 import { h, render } from './dom.js';
 import { jobPage } from './job.js';
 import { jobsPage } from './jobs.js';
@@ -19,6 +20,9 @@ let shown;
 function load(path, parameters) {
   const job = path.match(/^\/jobs\/(\w+)$/);
   if (job) return jobPage(job[1], access);
+  const batch = path.match(/^\/batches\/(\w+)$/);
+  if (batch) return batchPage(batch[1], access);
+  if (path === '/batches') return batchesPage(parameters, access);
   if (path === '/jobs') return jobsPage(parameters, access);
   if (path === '/limit') return limitPage(parameters, access);
   return overviewPage();
@@ -60,10 +64,9 @@ function show({ title, content }, address, path) {
 }
 
 function showFrame(path, trouble) {
-  const inJobs = path.startsWith('/jobs');
-  render(document.getElementById('sections'),
-    h('a', { href: '#/', 'aria-current': !inJobs && 'page' }, 'Overview'),
-    h('a', { href: '#/jobs', 'aria-current': inJobs && 'page' }, 'Jobs'));
+  const current = path.match(/^\/(jobs|batches)/)?.[1] ?? '';
+  const link = (name, label) => h('a', { href: `#/${name}`, 'aria-current': name === current && 'page' }, label);
+  render(document.getElementById('sections'), link('', 'Overview'), link('jobs', 'Jobs'), link('batches', 'Batches'));
   render(document.getElementById('state'),
     access?.write === false && badge('Read-only'),
     h('button.live', { type: 'button', class: trouble && 'broken', 'aria-pressed': String(live), title: 'Refresh by itself', onclick: toggleLive }, 'Live'));

@@ -2,7 +2,7 @@ import { act, ask } from './actions.js';
 import { get, post } from './api.js';
 import { h } from './dom.js';
 import { absolute, duration, number, secondsBetween, words } from './format.js';
-import { button, empty, facts, heading, hidden, jobsAddress, limitLink, section, statusBadge, time } from './parts.js';
+import { button, empty, facts, heading, hidden, jobsAddress, limitLink, progressBar, section, statusBadge, time } from './parts.js';
 
 const REASONS = {
   READY: 'Ready to run',
@@ -17,41 +17,51 @@ const REASONS = {
 };
 
 export async function jobPage(id, access) {
-  const { job, limits, costs, explanation, log, payload, now } = await get(`/jobs/${id}`);
+  const detail = await get(`/jobs/${id}`);
+  const { job, explanation, log, payload, steps, result, now } = detail;
   const lastError = job.error !== log.at(-1)?.error && job.error;
   return {
     title: `Job ${job.id}`,
     content: [
       heading(`Job ${job.id}`, statusBadge(job.status), access.write && h('div.actions', {}, controls(job))),
-      REASONS[explanation?.reason] && why(explanation, now),
-      facts('card facts', details(job, limits, costs, now)),
+      REASONS[explanation?.reason] && why(explanation, detail),
+      facts('card facts', details(detail)),
       lastError && section('Error', text(lastError, 'card')),
+      result && section('Result', text(result, 'card')),
+      steps.length > 0 && section('Steps', h('ol.card.runs.steps', {}, steps.map(step))),
       section('Attempts',
         log.length ? h('ol.card.runs', { reversed: true }, log.map((entry, at) => run(entry, at, now)).reverse()) : empty('No run has ended yet.')),
       section('Payload', access.payloads
         ? text(payload ?? 'null', 'card')
-        : empty('Payloads and the messages of errors are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
+        : empty('Payloads, results and the messages of errors are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
     ],
   };
 }
 
 const text = (content, kind) => h('pre', { class: kind, tabindex: 0 }, content);
 
+const step = ({ name, value }) =>
+  h('li', { key: name }, h('header', {}, h('strong', {}, name), !value && hidden('show-payloads')), value && text(value));
+
 function controls({ id, status }) {
   const retry = () => post('/jobs/retry', { id }).then(({ jobs }) => (jobs ? `Retried job ${id}.` : `Job ${id} has moved on, and was not retried.`));
   const cancel = () => post('/jobs/cancel', { id }).then(({ jobs }) => (jobs ? `Cancelled job ${id}.` : `Job ${id} has moved on, and was not cancelled.`));
+  const abort = () => post('/jobs/abort', { id }).then(({ jobs }) => (jobs ? `Aborted job ${id}.` : `Job ${id} has moved on, and was not aborted.`));
   return [
+    status === 'PROCESSING' && button('Abort', () =>
+      ask({ title: `Abort job ${id}?`, text: 'It is interrupted, and cancelled unless it completes.', confirm: 'Abort job', tone: 'danger', perform: abort })),
     ['PENDING', 'FAILED'].includes(status) && button('Cancel', () =>
       ask({ title: `Cancel job ${id}?`, text: 'It will not run unless you retry it.', confirm: 'Cancel job', tone: 'danger', perform: cancel })),
     ['FAILED', 'CANCELLED'].includes(status) && button('Retry', () => act(retry), 'primary'),
   ];
 }
 
-function why({ reason, message, limit, earliestStart, estimatedStart, jobsAhead }, now) {
+function why({ reason, message, limit, earliestStart, estimatedStart, jobsAhead }, { after, now }) {
+  const blocked = reason === 'NOT_DUE' && after.length > 0 && !earliestStart;
   return h('section.card.why', { key: 'why', class: reason.toLowerCase() },
-    h('h2', {}, REASONS[reason]),
+    h('h2', {}, blocked ? 'Waiting for other jobs' : REASONS[reason]),
     h('p', {}, message),
-    reason !== 'RUNNING' && facts('facts', [
+    reason !== 'RUNNING' && !blocked && facts('facts', [
       ['Limit', limit && limitLink(limit)],
       ['Earliest start', earliestStart ? time(earliestStart, now) : 'Unknown'],
       ['Jobs ahead', number(jobsAhead)],
@@ -59,11 +69,16 @@ function why({ reason, message, limit, earliestStart, estimatedStart, jobsAhead 
     ]));
 }
 
-function details(job, limits, costs, now) {
+function details({ job, limits, costs, batch, callbackOf, after, progress, now }) {
+  const link = (section, id) => id && h('a', { href: `#/${section}/${id}` }, `#${id}`);
   const search = (name) => job[name] && h('a', { href: jobsAddress({ [name]: job[name] }) }, job[name]);
   const at = (instant) => instant && [time(instant, now), h('small', {}, absolute(instant))];
   return [
     ['Handler', limitLink(job.handler)],
+    ['Progress', progress && progressBar(progress.done, progress.total)],
+    ['Batch', link('batches', batch)],
+    ['Callback of batch', link('batches', callbackOf)],
+    ['After', after.length > 0 && after.map((id, place) => [place > 0 && ', ', link('jobs', id)])],
     ['Queue', search('queue')],
     ['Priority', words(job.priority)],
     ['Attempts used', number(job.attempts)],

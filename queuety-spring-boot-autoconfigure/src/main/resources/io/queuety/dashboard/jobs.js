@@ -39,6 +39,7 @@ function searchForm(filter, access) {
     text('Tag', 'tag'),
     access.keys && text('Key', 'key'),
     text('Id', 'id'),
+    text('Batch', 'batch'),
     instant('Dispatched from', 'from'),
     instant('Dispatched before', 'before'),
     h('button.primary', {}, 'Search'));

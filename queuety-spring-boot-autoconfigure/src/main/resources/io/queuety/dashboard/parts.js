@@ -52,6 +52,9 @@ export function jobCount(value, filter) {
   return h('a', { href: jobsAddress(filter), class: filter.status === 'failed' && 'failures' }, number(value));
 }
 
+export const progressBar = (done, total) =>
+  [h('meter', { value: done, max: Math.max(total, 1), 'aria-hidden': 'true' }), `${number(done)} of ${number(total)}`];
+
 export function drain({ due, drainSeconds }) {
   if (due === 0) return none();
   if (drainSeconds === undefined) return h('span.quiet', {}, 'Unknown');

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Three worker JVMs run a {@link Workload} while faults hit them, each before they have recovered from the last. The
+ * Three worker JVMs run a {@link GroupWorkload} while faults hit them, each before they have recovered from the last. The
  * seed fixes the faults' order, victims and lengths, but not what the workers are doing when one hits.
  */
 final class FaultRun {
@@ -19,7 +19,9 @@ final class FaultRun {
     /** On PostgreSQL a write shows in the answer, and on the others in the request. */
     private static final String WRITE = "(UPDATE|INSERT 0) [1-9]|COMMIT\0|(UPDATE|INSERT INTO) queuety_";
 
-    private final Rig rig;
+    record Audits(Audit jobs, GroupAudit groups) {}
+
+private final Rig rig;
     private final OwnServer server;
     private final Random random;
     private final List<Worker> workers;
@@ -33,12 +35,13 @@ final class FaultRun {
         this.workers = IntStream.range(0, 3).mapToObj(i -> new Worker("w" + i)).toList();
     }
 
-    /** Applies faults until there have been this many and this many jobs, and checks that all workers recover. */
-    Audit run(int faults, int jobs, int jobsASecond) throws Exception {
+    /** Applies faults until there have been so many faults, jobs and batches, and checks that all workers recover. */
+ Audits run(int faults, int jobs, int jobsASecond, int batches) throws Exception {
         workers.forEach(worker -> worker.jvm.awaitReady());
         Producer producer = new Producer(rig, random.nextLong(), jobsASecond);
-        List<Fault> deck = new ArrayList<>();
-        for (int done = 0; done < faults || rig.accepted().size() < jobs; done++) {
+        BatchProducer batchProducer = new BatchProducer(rig, random.nextLong());
+List<Fault> deck = new ArrayList<>();
+        for (int done = 0; done < faults || rig.accepted().size() < jobs || batchProducer.accepted().size() < batches; done++) {
             if (deck.isEmpty()) {
                 deck.addAll(List.of(Fault.values()));
                 Collections.shuffle(deck, random);
@@ -50,7 +53,9 @@ final class FaultRun {
         }
         workers.forEach(worker -> rig.awaitWorking(worker.name));
         producer.stop();
-        return Audit.of(rig, freezes);
+        batchProducer.stop();
+GroupAudit groups = GroupAudit.of(rig, batchProducer.accepted());
+return new Audits(Audit.of(rig, freezes), groups);
     }
 
     Map<Fault, Integer> applied() {
@@ -119,7 +124,7 @@ final class FaultRun {
         void launch() {
             // For the handlers' own statements, as the production checklist asks.
             Address address = network.address().withSocketTimeout(10);
-            jvm = rig.closing(rig.command(Workload.class, name, address).launch());
+            jvm = rig.closing(rig.command(GroupWorkload.class, name, address).launch());
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.queuety.faults;
 
+import io.queuety.QueuetyBatches;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Job;
@@ -144,7 +145,9 @@ final class Rig implements AutoCloseable {
         return client.getBean(QueuetyJobRepository.class);
     }
 
-    JdbcTemplate jdbc() {
+    QueuetyBatches batches() { return client.getBean(QueuetyBatches.class); }
+
+JdbcTemplate jdbc() {
         return client.getBean(JdbcTemplate.class);
     }
 

@@ -1,5 +1,6 @@
 package io.queuety.web;
 
+import io.queuety.JobContext;
 import io.queuety.NonRetryableException;
 import io.queuety.QueuetyHandler;
 import io.queuety.RateLimit;
@@ -65,7 +66,10 @@ class Host {
         @QueuetyHandler(value = "bill", rateLimit = @RateLimit(max = 1, window = "1h", perKey = true))
         public void bill(String card) {}
 
-        @QueuetyHandler("refund")
+        @QueuetyHandler("transcribe")
+ public void transcribe(String tape, JobContext job) throws Exception { job.reportResult(job.step("listen", String.class, () -> tape)); }
+
+ @QueuetyHandler("refund")
         public void refund(String card) {
             throw new NonRetryableException("No such card:\n" + card, new IllegalStateException(card));
         }

@@ -1,5 +1,10 @@
 package io.queuety.benchmark.contender;
 
+import java.util.List;
+import io.queuety.JobBatchRequest;
+import io.queuety.QueuetyBatches;
+import io.queuety.JobBatchId;
+import org.jspecify.annotations.Nullable;
 import com.zaxxer.hikari.HikariDataSource;
 import io.queuety.JobRequest;
 import io.queuety.QueuetyTemplate;
@@ -27,7 +32,10 @@ final class QueuetyAdapter implements Adapter {
     public Dispatcher dispatcher(HikariDataSource pool, Workload workload) {
         ConfigurableApplicationContext application = QueuetyApplication.withoutWorker(pool);
         QueuetyTemplate queuety = application.getBean(QueuetyTemplate.class);
-        return new Dispatcher() {
+        QueuetyBatches batches = application.getBean(QueuetyBatches.class);
+return new Dispatcher() {
+private @Nullable JobBatchId batch;
+
             @Override
             public void dispatch(long payload) {
                 queuety.dispatch(request(workload, payload));
@@ -35,9 +43,8 @@ final class QueuetyAdapter implements Adapter {
 
             @Override
             public void dispatchAll(long first, int count) {
-                queuety.dispatchAll(LongStream.range(first, first + count)
-                        .mapToObj(payload -> request(workload, payload))
-                        .toList());
+                List<JobRequest> jobs = LongStream.range(first, first + count).mapToObj(payload -> request(workload, payload)).toList();
+ if (!workload.batched()) { queuety.dispatchAll(jobs); } else if (batch == null) { batch = batches.dispatch(JobBatchRequest.of(jobs)); } else { batches.add(batch, jobs); }
             }
 
             @Override

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param runs what a handler does
  * @param held whether Queuety has one more handler, whose limit is one job an hour
  * @param sleep Queuety's {@code worker.sleep}, where it is not the default
+ * @param batched whether Queuety's jobs are all in one batch
  */
 public record Workload(
         int handlers,
@@ -21,9 +22,9 @@ public record Workload(
         @Nullable Quota quota,
         Runs runs,
         boolean held,
-        @Nullable Duration sleep) implements Serializable {
+        @Nullable Duration sleep, boolean batched) implements Serializable {
 
-    public static final Workload NO_OP = new Workload(1, 0, null, new Runs(0, 0, false), false, null);
+    public static final Workload NO_OP = new Workload(1, 0, null, new Runs(0, 0, false), false, null, false);
 
     public record Quota(int max, Duration window, CountFrom countFrom) implements Serializable {}
 
@@ -31,31 +32,33 @@ public record Workload(
     public record Runs(int shortestMillis, int longestMillis, boolean timed) implements Serializable {}
 
     public Workload handlers(int handlers) {
-        return new Workload(handlers, keys, quota, runs, held, sleep);
+        return new Workload(handlers, keys, quota, runs, held, sleep, batched);
     }
 
     public Workload keys(int keys) {
-        return new Workload(handlers, keys, quota, runs, held, sleep);
+        return new Workload(handlers, keys, quota, runs, held, sleep, batched);
     }
 
     public Workload quota(int max, Duration window, CountFrom countFrom) {
-        return new Workload(handlers, keys, new Quota(max, window, countFrom), runs, held, sleep);
+        return new Workload(handlers, keys, new Quota(max, window, countFrom), runs, held, sleep, batched);
     }
 
     public Workload runs(int shortestMillis, int longestMillis) {
-        return new Workload(handlers, keys, quota, new Runs(shortestMillis, longestMillis, runs.timed()), held, sleep);
+        return new Workload(handlers, keys, quota, new Runs(shortestMillis, longestMillis, runs.timed()), held, sleep, batched);
     }
 
     public Workload timed() {
         return new Workload(
-                handlers, keys, quota, new Runs(runs.shortestMillis(), runs.longestMillis(), true), held, sleep);
+                handlers, keys, quota, new Runs(runs.shortestMillis(), runs.longestMillis(), true), held, sleep, batched);
     }
 
+    public Workload inOneBatch() { return new Workload(handlers, keys, quota, runs, held, sleep, true); }
+
     public Workload withHeld() {
-        return new Workload(handlers, keys, quota, runs, true, sleep);
+        return new Workload(handlers, keys, quota, runs, true, sleep, batched);
     }
 
     public Workload sleep(Duration sleep) {
-        return new Workload(handlers, keys, quota, runs, held, sleep);
+        return new Workload(handlers, keys, quota, runs, held, sleep, batched);
     }
 }

@@ -43,7 +43,7 @@ private static final String NOT_IN_CANCELLED_BATCH = "NOT EXISTS (SELECT 1 FROM 
             """;
 
     private static final String NEEDS =
-            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs, lane FROM queuety_jobs WHERE id = ?";
+            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs, lane, batch_id FROM queuety_jobs WHERE id = ?";
 
     private static final String NEXT_BATCH = "SELECT id FROM queuety_jobs WHERE %s ORDER BY id LIMIT 1000";
 
@@ -206,7 +206,7 @@ JobCondition bounded = matching.with("id <= ?", highestId());
                         row.getString(2),
                         Rows.limit(row.getLong(3), row.getLong(4)),
                         Rows.names(row.getString(5))),
-                Rows.cost(row.getLong(6), row.getString(7)), row.getLong(8) == Chains.BLOCKED_LANE); }
+                Rows.cost(row.getLong(6), row.getString(7)), row.getLong(8) == Chains.BLOCKED_LANE, row.getLong(9)); }
 
     private static List<Job> inQueues(Session session, List<Job> jobs) throws SQLException {
  if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) { return jobs; }

@@ -52,7 +52,7 @@ public final class Explainer {
         boolean privileged = Lane.privileged(job.priority());
         JobTable.Needs needs = store.jobs()
                 .needs(job.id())
-                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), false));
+                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), false, 0));
 if (needs.blocked()) { return timeless(Reason.NOT_DUE, waitsFor(job), 0); }
         Optional<String> undefined = view.limits().undefined(needs.demand().limits());
         if (undefined.isPresent()) {

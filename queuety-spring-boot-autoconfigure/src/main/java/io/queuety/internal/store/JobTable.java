@@ -22,8 +22,8 @@ public interface JobTable {
 
     Optional<String> payload(long id);
 
-    /** What a job takes, from which limits, and whether it waits for other jobs. */
-    record Needs(Demand demand, Cost cost, boolean blocked) {}
+    /** What a job takes, from which limits, whether it waits for other jobs, and its batch as in {@link Claim}. */
+ record Needs(Demand demand, Cost cost, boolean blocked, long batch) {}
 
     Optional<Needs> needs(long id);
 
