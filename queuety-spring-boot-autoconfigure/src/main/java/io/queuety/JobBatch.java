@@ -2,6 +2,7 @@ package io.queuety;
 
 import java.time.Instant;
 import java.util.Optional;
+
 /**
  * A batch as it was when it was read. Its callbacks are not among its jobs.
  *

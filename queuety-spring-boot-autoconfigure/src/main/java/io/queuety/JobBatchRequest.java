@@ -1,12 +1,14 @@
 package io.queuety;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Jobs to dispatch as one batch, and the jobs to make when they are done. Each of those callbacks is made at most once,
  * and may have neither a unique id nor jobs to wait for. It is immutable; each method that takes a value returns a copy.
@@ -93,10 +95,18 @@ public final class JobBatchRequest {
     private static final class Fields extends Draft<Fields> {
 
         final List<JobRequest> jobs;
-        @Nullable String name;
-        @Nullable JobRequest onSuccess;
-        @Nullable JobRequest onFailure;
-        @Nullable JobRequest onFinish;
+
+        @Nullable
+        String name;
+
+        @Nullable
+        JobRequest onSuccess;
+
+        @Nullable
+        JobRequest onFailure;
+
+        @Nullable
+        JobRequest onFinish;
 
         Fields(List<JobRequest> jobs) {
             this.jobs = jobs;

@@ -1,12 +1,12 @@
 package io.queuety;
 
-import java.util.List;
-import java.util.concurrent.Callable;
-import org.springframework.core.ParameterizedTypeReference;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ParameterizedTypeReference;
 
 /** The job that a handler is running. */
 public interface JobContext {
@@ -52,40 +52,50 @@ public interface JobContext {
      */
     default void reportRemaining(String limit, long remaining, Duration resetIn) {}
 
-/** Returns the batch that the job belongs to, or whose callback it is. */
-default Optional<JobBatchId> batchId() { return Optional.empty(); }
+    /** Returns the batch that the job belongs to, or whose callback it is. */
+    default Optional<JobBatchId> batchId() {
+        return Optional.empty();
+    }
 
-/** Returns the ids that the job was dispatched to run {@link JobRequest#after}, in that order. All have completed. */
-default List<Long> prerequisites() { return List.of(); }
+    /** Returns the ids that the job was dispatched to run {@link JobRequest#after}, in that order. All have completed. */
+    default List<Long> prerequisites() {
+        return List.of();
+    }
 
-/**
- * Returns the value that an earlier attempt got for this step, or else runs it. Its value commits by itself when it
- * returns, so a step runs at least once, and again only after a crash just then. A job has up to 1,000 steps.
- *
- * @throws Exception what the step throws. The job fails for good if the handler is transactional, the name is used
- *     twice in one run, or the value breaks the rules of a payload.
- */
-default <T> T step(String name, Class<T> type, Callable<T> step) throws Exception { return step(name, ParameterizedTypeReference.<T>forType(type), step); }
+    /**
+     * Returns the value that an earlier attempt got for this step, or else runs it. Its value commits by itself when it
+     * returns, so a step runs at least once, and again only after a crash just then. A job has up to 1,000 steps.
+     *
+     * @throws Exception what the step throws. The job fails for good if the handler is transactional, the name is used
+     *     twice in one run, or the value breaks the rules of a payload.
+     */
+    default <T> T step(String name, Class<T> type, Callable<T> step) throws Exception {
+        return step(name, ParameterizedTypeReference.<T>forType(type), step);
+    }
 
-/** Runs a {@link #step(String, Class, Callable)} whose value has a generic type. */
-default <T> T step(String name, ParameterizedTypeReference<T> type, Callable<T> step) throws Exception { return step.call(); }
+    /** Runs a {@link #step(String, Class, Callable)} whose value has a generic type. */
+    default <T> T step(String name, ParameterizedTypeReference<T> type, Callable<T> step) throws Exception {
+        return step.call();
+    }
 
-/** Says how far the job is. It is cheap to call in a loop, and other processes see it within about a second. */
-default void reportProgress(long done, long total) {}
+    /** Says how far the job is. It is cheap to call in a loop, and other processes see it within about a second. */
+    default void reportProgress(long done, long total) {}
 
-/**
- * Sets the result that is stored with the job's completion, under the rules of a payload.
- *
- * @throws IllegalArgumentException if it breaks them, which fails the job for good
- */
-default void reportResult(@Nullable Object result) {}
+    /**
+     * Sets the result that is stored with the job's completion, under the rules of a payload.
+     *
+     * @throws IllegalArgumentException if it breaks them, which fails the job for good
+     */
+    default void reportResult(@Nullable Object result) {}
 
-/** Returns whether this run should stop: it has been aborted or has timed out, or its worker is shutting down. */
-default boolean isAborted() { return false; }
+    /** Returns whether this run should stop: it has been aborted or has timed out, or its worker is shutting down. */
+    default boolean isAborted() {
+        return false;
+    }
 
-/**
- * Runs an action on another thread once {@link #isAborted()} is true, unless the handler has returned by then. It is for
- * what ignores an interrupt, such as a blocked HTTP call.
- */
-default void onAbort(Runnable action) {}
+    /**
+     * Runs an action on another thread once {@link #isAborted()} is true, unless the handler has returned by then. It is for
+     * what ignores an interrupt, such as a blocked HTTP call.
+     */
+    default void onAbort(Runnable action) {}
 }

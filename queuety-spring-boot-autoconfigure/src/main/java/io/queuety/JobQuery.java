@@ -85,12 +85,16 @@ public final class JobQuery {
     }
 
     /** Selects the jobs of this batch, without its callbacks. */
-public JobQuery batch(JobBatchId batch) { return with(copy -> copy.batch = requireNonNull(batch, "batch")); }
+    public JobQuery batch(JobBatchId batch) {
+        return with(copy -> copy.batch = requireNonNull(batch, "batch"));
+    }
 
-/** Returns the batch asked for. */
-public Optional<JobBatchId> batch() { return Optional.ofNullable(conditions.batch); }
+    /** Returns the batch asked for. */
+    public Optional<JobBatchId> batch() {
+        return Optional.ofNullable(conditions.batch);
+    }
 
-/** Selects the jobs dispatched at or after this instant. */
+    /** Selects the jobs dispatched at or after this instant. */
     public JobQuery createdFrom(Instant from) {
         return with(copy -> copy.createdFrom = requireNonNull(from, "from"));
     }
@@ -150,8 +154,12 @@ public Optional<JobBatchId> batch() { return Optional.ofNullable(conditions.batc
 
         @Nullable
         String tag;
-@Nullable JobBatchId batch;
-@Nullable Instant createdFrom;
+
+        @Nullable
+        JobBatchId batch;
+
+        @Nullable
+        Instant createdFrom;
 
         @Nullable
         Instant createdBefore;

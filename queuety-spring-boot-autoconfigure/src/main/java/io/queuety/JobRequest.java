@@ -162,15 +162,20 @@ public final class JobRequest {
     }
 
     /**
- * Makes the job wait until these jobs have completed, up to 1,000. If one fails for good or is cancelled, this job is
- * cancelled with that reason, and a retry of that one revives it. An id that is no job's is refused at dispatch.
- */
-public JobRequest after(long... ids) { return with(copy -> copy.prerequisites = Arrays.stream(ids).boxed().distinct().toList()); }
+     * Makes the job wait until these jobs have completed, up to 1,000. If one fails for good or is cancelled, this job is
+     * cancelled with that reason, and a retry of that one revives it. An id that is no job's is refused at dispatch.
+     */
+    public JobRequest after(long... ids) {
+        return with(copy ->
+                copy.prerequisites = Arrays.stream(ids).boxed().distinct().toList());
+    }
 
-/** Returns the ids of the jobs that it waits for. */
-public List<Long> prerequisites() { return fields.prerequisites; }
+    /** Returns the ids of the jobs that it waits for. */
+    public List<Long> prerequisites() {
+        return fields.prerequisites;
+    }
 
-/** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
+    /** Sets the one label by which {@link JobQuery#tag(String)} finds the job. */
     public JobRequest tag(String tag) {
         return with(copy -> copy.tag = requireNonNull(tag, "tag"));
     }
@@ -250,7 +255,7 @@ public List<Long> prerequisites() { return fields.prerequisites; }
         long cost = 1;
         Map<String, Long> costs = Map.of();
         List<String> limits = List.of();
-List<Long> prerequisites = List.of();
+        List<Long> prerequisites = List.of();
 
         @Nullable
         String tag;
@@ -277,7 +282,10 @@ List<Long> prerequisites = List.of();
                     rateLimit,
                     key,
                     cost,
-                    costs, limits, prerequisites, tag,
+                    costs,
+                    limits,
+                    prerequisites,
+                    tag,
                     uniqueId,
                     uniqueness);
         }

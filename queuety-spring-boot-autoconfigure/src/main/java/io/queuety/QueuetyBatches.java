@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.core.ParameterizedTypeReference;
+
 /**
  * Dispatches jobs in batches and follows them, from any process. A batch is finished when none of its jobs waits or runs.
  * Its callbacks are then made, each at most once and never early, whatever crashes in between.

@@ -1,9 +1,9 @@
 package io.queuety;
 
-import java.util.concurrent.CompletableFuture;
-import org.springframework.core.ParameterizedTypeReference;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.core.ParameterizedTypeReference;
 
 /**
  * Finds jobs and acts on them, from any process. Reading joins the caller's transaction, so it sees the jobs that the
@@ -43,29 +43,39 @@ public interface QueuetyJobRepository {
     /** Cancels the matching pending and failed jobs, and returns their number. Running jobs go on. */
     long cancel(JobQuery query);
 
-/**
- * Does what {@link #cancel} does, and also interrupts the matching running jobs, in any process, within about a second.
- * Such a job ends {@code CANCELLED} unless it completes, and its run counts in limits. Returns the number of both kinds.
- */
-default long abort(JobQuery query) { throw new UnsupportedOperationException("abort"); }
+    /**
+     * Does what {@link #cancel} does, and also interrupts the matching running jobs, in any process, within about a second.
+     * Such a job ends {@code CANCELLED} unless it completes, and its run counts in limits. Returns the number of both kinds.
+     */
+    default long abort(JobQuery query) {
+        throw new UnsupportedOperationException("abort");
+    }
 
-/**
- * Returns the result that a completed job has reported.
- *
- * @throws IllegalArgumentException if it cannot be read as this type
- */
-default <T> Optional<T> result(long id, Class<T> type) { return result(id, ParameterizedTypeReference.<T>forType(type)); }
+    /**
+     * Returns the result that a completed job has reported.
+     *
+     * @throws IllegalArgumentException if it cannot be read as this type
+     */
+    default <T> Optional<T> result(long id, Class<T> type) {
+        return result(id, ParameterizedTypeReference.<T>forType(type));
+    }
 
-/** Returns a {@link #result(long, Class)} of a generic type. */
-default <T> Optional<T> result(long id, ParameterizedTypeReference<T> type) { throw new UnsupportedOperationException("result"); }
+    /** Returns a {@link #result(long, Class)} of a generic type. */
+    default <T> Optional<T> result(long id, ParameterizedTypeReference<T> type) {
+        throw new UnsupportedOperationException("result");
+    }
 
-/** Returns how far a job has last said that it is. */
-default Optional<JobProgress> progress(long id) { throw new UnsupportedOperationException("progress"); }
+    /** Returns how far a job has last said that it is. */
+    default Optional<JobProgress> progress(long id) {
+        throw new UnsupportedOperationException("progress");
+    }
 
-/**
- * Returns the job once it has completed, failed for good or been cancelled, in any process. Waiting holds no thread or
- * connection, and in a transaction it begins when that ends. If there is no such job, the future fails at once with an
- * {@link IllegalArgumentException}.
- */
-default CompletableFuture<Job> whenFinished(long id) { throw new UnsupportedOperationException("whenFinished"); }
+    /**
+     * Returns the job once it has completed, failed for good or been cancelled, in any process. Waiting holds no thread or
+     * connection, and in a transaction it begins when that ends. If there is no such job, the future fails at once with an
+     * {@link IllegalArgumentException}.
+     */
+    default CompletableFuture<Job> whenFinished(long id) {
+        throw new UnsupportedOperationException("whenFinished");
+    }
 }

@@ -50,7 +50,7 @@ final class Cases {
             flat("held", "Behind 1,000,000 held jobs, against empty tables", Fixture.HELD),
             flat("future", "Behind 1,000,000 future jobs, against empty tables", Fixture.FUTURE),
             flat("blocked", "Behind 1,000,000 jobs that wait for another, against empty tables", Fixture.BLOCKED),
-flat("retained", "With 5,000,000 log rows, against empty tables", Fixture.RETAINED),
+            flat("retained", "With 5,000,000 log rows, against empty tables", Fixture.RETAINED),
             Case.of(
                     "handlers",
                     "200 limited handlers, against one",
@@ -72,7 +72,10 @@ flat("retained", "With 5,000,000 log rows, against empty tables", Fixture.RETAIN
                     Line.of(Trials.processes(4), RATE)
                             .against(Trials.processes(1))
                             .target(Target.ratioAtLeast(3.6))),
-            Groups.batch(), Groups.followUp(), Groups.watch(), Disturbances.carriedLimits(),
+            Groups.batch(),
+            Groups.followUp(),
+            Groups.watch(),
+            Disturbances.carriedLimits(),
             Disturbances.heldModel(),
             Disturbances.longJob(),
             Disturbances.snapshot("snapshot", POSTGRESQL),

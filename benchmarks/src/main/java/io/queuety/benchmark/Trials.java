@@ -44,9 +44,11 @@ final class Trials {
                 backlog(contender, server));
     }
 
-    static Drain large(String name, Workload workload) { return new Drain(name, QUEUETY, POSTGRESQL, Fixture.EMPTY, workload, 1, 200_000); }
+    static Drain large(String name, Workload workload) {
+        return new Drain(name, QUEUETY, POSTGRESQL, Fixture.EMPTY, workload, 1, 200_000);
+    }
 
- static Drain handlers(int handlers) {
+    static Drain handlers(int handlers) {
         return new Drain(
                 "handlers",
                 QUEUETY,

@@ -1,14 +1,15 @@
 package io.queuety.sample;
 
-import org.slf4j.Logger;
-import io.queuety.QueuetyBatches;
-import io.queuety.JobRequest;
-import io.queuety.JobBatchRequest;
-import org.springframework.stereotype.Service;
-import org.slf4j.LoggerFactory;
-import io.queuety.JobContext;
 import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
+import io.queuety.JobContext;
+import io.queuety.JobRequest;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyHandler;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
 /** Has haikus written as one batch, and binds them once all are there. */
 @Service
 class Anthology {
@@ -23,7 +24,9 @@ class Anthology {
     }
 
     JobBatchId order(int haikus) {
-        return batches.dispatch(JobBatchRequest.of(Examples.of("call_openai", haikus)).name("anthology").onSuccess(JobRequest.of("bind_anthology", haikus)));
+        return batches.dispatch(JobBatchRequest.of(Examples.of("call_openai", haikus))
+                .name("anthology")
+                .onSuccess(JobRequest.of("bind_anthology", haikus)));
     }
 
     @QueuetyHandler("bind_anthology")
@@ -32,7 +35,12 @@ class Anthology {
         long characters = 0;
         for (int page = 0; page * PAGE < haikus; page++) {
             int number = page;
-            characters += job.step("page " + page, Long.class, () -> batches.results(batch, String.class, number, PAGE).stream().mapToLong(String::length).sum());
+            characters += job.step(
+                    "page " + page,
+                    Long.class,
+                    () -> batches.results(batch, String.class, number, PAGE).stream()
+                            .mapToLong(String::length)
+                            .sum());
             job.reportProgress(Math.min(haikus, (page + 1) * PAGE), haikus);
         }
         String summary = haikus + " haikus in " + characters + " characters";

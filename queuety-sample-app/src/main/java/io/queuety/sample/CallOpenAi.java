@@ -56,8 +56,8 @@ class CallOpenAi implements JobHandler<Prompt> {
         job.reportCost("output", completion.usage().completionTokens());
         job.reportHeaders(answer.getHeaders()::getFirst);
         String text = completion.choices().get(0).message().content();
-job.reportResult(text);
-log.debug("Job {}: {}", job.id(), text);
+        job.reportResult(text);
+        log.debug("Job {}: {}", job.id(), text);
     }
 
     record Completion(List<Choice> choices, Usage usage) {}

@@ -18,7 +18,7 @@ final class Examples {
 
     /** About four windows' worth for each limit but the provider's, whose jobs come as an {@link Anthology}. */
     static List<JobRequest> burst() {
-        return Stream.of( of("send_email", 30), of("count_primes", 6), of("ping", 4))
+        return Stream.of(of("send_email", 30), of("count_primes", 6), of("ping", 4))
                 .flatMap(List::stream)
                 .toList();
     }

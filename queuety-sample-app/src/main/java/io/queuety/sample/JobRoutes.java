@@ -23,15 +23,16 @@ class JobRoutes {
 
     record Burst(String handler, int count) {}
 
-record Order(int count) {}
+    record Order(int count) {}
 
     private final QueuetyTemplate queuety;
     private final QueuetyJobRepository jobs;
-private final Anthology anthology;
+    private final Anthology anthology;
 
     JobRoutes(QueuetyTemplate queuety, QueuetyJobRepository jobs, Anthology anthology) {
         this.queuety = queuety;
-        this.jobs = jobs; this.anthology = anthology;
+        this.jobs = jobs;
+        this.anthology = anthology;
     }
 
     @PostMapping("/prompts")
@@ -50,11 +51,14 @@ private final Anthology anthology;
         if (Examples.HANDLERS.stream().noneMatch(name -> name.equals(burst.handler()))) {
             throw new ResponseStatusException(BAD_REQUEST, "Give one of the handlers " + Examples.HANDLERS + ".");
         }
-        return queuety.dispatchAll(Examples.of(burst.handler(), checked(burst.count()))); }
+        return queuety.dispatchAll(Examples.of(burst.handler(), checked(burst.count())));
+    }
 
- @PostMapping("/anthologies")
- @ResponseStatus(ACCEPTED)
- long anthology(@RequestBody Order order) { return anthology.order(checked(order.count())).value(); }
+    @PostMapping("/anthologies")
+    @ResponseStatus(ACCEPTED)
+    long anthology(@RequestBody Order order) {
+        return anthology.order(checked(order.count())).value();
+    }
 
     @GetMapping("/jobs/{id}")
     Explanation explain(@PathVariable long id) {
@@ -62,5 +66,10 @@ private final Anthology anthology;
                 .orElseThrow(() -> new ResponseStatusException(NOT_FOUND, "There is no job " + id + "."));
     }
 
- private static int checked(int count) { if (count < 1 || count > LARGEST_BURST) { throw new ResponseStatusException(BAD_REQUEST, "Give a count from 1 to " + LARGEST_BURST + "."); } return count; }
+    private static int checked(int count) {
+        if (count < 1 || count > LARGEST_BURST) {
+            throw new ResponseStatusException(BAD_REQUEST, "Give a count from 1 to " + LARGEST_BURST + ".");
+        }
+        return count;
+    }
 }

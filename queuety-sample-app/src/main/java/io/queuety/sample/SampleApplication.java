@@ -32,6 +32,10 @@ public class SampleApplication {
 
     @Bean
     @ConditionalOnBooleanProperty("sample.burst")
-    ApplicationRunner burst(QueuetyTemplate queuety, Anthology anthology) { return arguments -> { anthology.order(40); queuety.dispatchAll(Examples.burst()); };
+    ApplicationRunner burst(QueuetyTemplate queuety, Anthology anthology) {
+        return arguments -> {
+            anthology.order(40);
+            queuety.dispatchAll(Examples.burst());
+        };
     }
 }

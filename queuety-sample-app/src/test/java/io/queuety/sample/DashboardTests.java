@@ -1,17 +1,16 @@
 package io.queuety.sample;
 
-import java.util.concurrent.CompletableFuture;
-import io.queuety.JobContext;
-import io.queuety.JobBatchId;
-import io.queuety.JobBatchRequest;
-import io.queuety.QueuetyBatches;
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
+import io.queuety.JobContext;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
@@ -23,6 +22,7 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -72,8 +72,8 @@ class DashboardTests {
     @Autowired
     QueuetyJobRepository jobs;
 
-@Autowired
-QueuetyBatches batches;
+    @Autowired
+    QueuetyBatches batches;
 
     @BeforeAll
     static void startBrowser() {
@@ -232,42 +232,43 @@ QueuetyBatches batches;
     }
 
     @Test
- void aBatchIsRetriedAndAnotherCancelled() {
-   batches.dispatch(JobBatchRequest.of(Examples.of("fail_once", 2)).name(MARKUP));
-   open("#/batches");
-   browser.sees("tbody tr", MARKUP, "Failed", "0 of 2");
-   browser.click("Retry failed");
-   browser.sees("tbody tr", "Succeeded", "2 of 2");
+    void aBatchIsRetriedAndAnotherCancelled() {
+        batches.dispatch(JobBatchRequest.of(Examples.of("fail_once", 2)).name(MARKUP));
+        open("#/batches");
+        browser.sees("tbody tr", MARKUP, "Failed", "0 of 2");
+        browser.click("Retry failed");
+        browser.sees("tbody tr", "Succeeded", "2 of 2");
 
-   JobRequest now = JobRequest.of("count_primes", 10).key("batch");
-   JobBatchId id = batches.dispatch(JobBatchRequest.of(List.of(now, now.delay(Duration.ofHours(2)))));
-   browser.sees("tbody tr", "Under way", "1 of 2", "~in ");
-   browser.screenshot("batches");
-   browser.click("#" + id);
-   browser.sees("main", "Waiting\n1", "Estimated finish\n~in ");
-   browser.screenshot("batch");
-   browser.click("Cancel");
-   browser.click("Cancel batch");
-   browser.sees(".heading", "Cancelled");
- }
+        JobRequest now = JobRequest.of("count_primes", 10).key("batch");
+        JobBatchId id = batches.dispatch(JobBatchRequest.of(List.of(now, now.delay(Duration.ofHours(2)))));
+        browser.sees("tbody tr", "Under way", "1 of 2", "~in ");
+        browser.screenshot("batches");
+        browser.click("#" + id);
+        browser.sees("main", "Waiting\n1", "Estimated finish\n~in ");
+        browser.screenshot("batch");
+        browser.click("Cancel");
+        browser.click("Cancel batch");
+        browser.sees(".heading", "Cancelled");
+    }
 
- @Test
- void aJobShowsItsStepsAndProgressAndAfterAnAbortItsResult() {
-   long first = queuety.dispatch("linger", MARKUP);
-   open("#/jobs/" + queuety.dispatch(JobRequest.of("fail_once", null).after(first)));
-   browser.sees(".why", "Waiting for other jobs", "job " + first);
-   browser.click("#" + first);
-   browser.sees("main", "3 of 10", "Steps\nbegin");
+    @Test
+    void aJobShowsItsStepsAndProgressAndAfterAnAbortItsResult() {
+        long first = queuety.dispatch("linger", MARKUP);
+        open("#/jobs/" + queuety.dispatch(JobRequest.of("fail_once", null).after(first)));
+        browser.sees(".why", "Waiting for other jobs", "job " + first);
+        browser.click("#" + first);
+        browser.sees("main", "3 of 10", "Steps\nbegin");
 
-   browser.click("Abort");
-   browser.click("Abort job");
+        browser.click("Abort");
+        browser.click("Abort job");
 
-   browser.sees("main", "Completed", "Result\n\"enough\"");
-   browser.screenshot("steps");
-   assertThat(browser.evaluate("document.querySelectorAll('main img').length")).isEqualTo(0L);
- }
+        browser.sees("main", "Completed", "Result\n\"enough\"");
+        browser.screenshot("steps");
+        assertThat(browser.evaluate("document.querySelectorAll('main img').length"))
+                .isEqualTo(0L);
+    }
 
- @Test
+    @Test
     void markupStaysText() {
         long unserved = queuety.dispatch(JobRequest.of(MARKUP, MARKUP)
                 .queue(MARKUP)
@@ -358,14 +359,14 @@ QueuetyBatches batches;
             throw new IllegalStateException(payload);
         }
 
- @QueuetyHandler("linger")
- void linger(String payload, JobContext job) throws Exception {
-   job.step("begin", String.class, () -> payload);
-   job.reportProgress(3, 10);
-   CompletableFuture<String> stopped = new CompletableFuture<>();
-   job.onAbort(() -> stopped.complete("enough"));
-   job.reportResult(stopped.join());
- }
+        @QueuetyHandler("linger")
+        void linger(String payload, JobContext job) throws Exception {
+            job.step("begin", String.class, () -> payload);
+            job.reportProgress(3, 10);
+            CompletableFuture<String> stopped = new CompletableFuture<>();
+            job.onAbort(() -> stopped.complete("enough"));
+            job.reportResult(stopped.join());
+        }
     }
 
     private void open(String page) {

@@ -160,18 +160,19 @@ class SampleApplicationTests {
     }
 
     @Test
- void anAnthologyIsBoundAfterItsLastHaiku() {
-   assertThat(post("/anthologies", "{\"count\": 12}")).hasStatus(ACCEPTED);
-   assertThat(outcomes()).hasSize(10);
-   advance(Duration.ofSeconds(5));
+    void anAnthologyIsBoundAfterItsLastHaiku() {
+        assertThat(post("/anthologies", "{\"count\": 12}")).hasStatus(ACCEPTED);
+        assertThat(outcomes()).hasSize(10);
+        advance(Duration.ofSeconds(5));
 
-   List<LogEntry> runs = tester.drain();
+        List<LogEntry> runs = tester.drain();
 
-   assertThat(runs).extracting(LogEntry::handler).containsExactly("call_openai", "call_openai", "bind_anthology");
-   assertThat(jobs.result(runs.get(2).jobId(), String.class).orElseThrow()).matches("12 haikus in [1-9]\\d+ characters");
- }
+        assertThat(runs).extracting(LogEntry::handler).containsExactly("call_openai", "call_openai", "bind_anthology");
+        assertThat(jobs.result(runs.get(2).jobId(), String.class).orElseThrow())
+                .matches("12 haikus in [1-9]\\d+ characters");
+    }
 
- @Test
+    @Test
     void mailArrivesFiveAWindow() throws Exception {
         queuety.dispatchAll(Examples.of("send_email", 7));
 

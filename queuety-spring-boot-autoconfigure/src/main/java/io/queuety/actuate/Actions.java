@@ -37,9 +37,11 @@ final class Actions {
         return done("jobs", jobs.cancel(selection(request)));
     }
 
-    Map<String, Object> abort(Request request) { return done("jobs", jobs.abort(selection(request))); }
+    Map<String, Object> abort(Request request) {
+        return done("jobs", jobs.abort(selection(request)));
+    }
 
-Map<String, Object> pause(Request request) {
+    Map<String, Object> pause(Request request) {
         return change(request.allowing(TARGET), limiter::pause, limiter::pause);
     }
 

@@ -1,9 +1,9 @@
 package io.queuety.actuate;
 
-import io.queuety.QueuetyBatches;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.internal.limit.Micros;
@@ -85,7 +85,9 @@ public final class ActuatorConfiguration {
             Views.Overview.class,
             Views.LimitDetail.class,
             JobPages.Found.class,
-            JobPages.Detail.class, BatchPages.Found.class, BatchPages.Detail.class,
+            JobPages.Detail.class,
+            BatchPages.Found.class,
+            BatchPages.Detail.class,
             Grants.class
         })
         static class Exposed {
@@ -96,7 +98,8 @@ public final class ActuatorConfiguration {
                     Snapshots snapshots,
                     Reports reports,
                     LimitInspector inspector,
-                    QueuetyJobRepository jobs, QueuetyBatches batches,
+                    QueuetyJobRepository jobs,
+                    QueuetyBatches batches,
                     QueuetyRateLimiter limiter,
                     EndpointAccessResolver access,
                     Disclosure shown) {
@@ -106,7 +109,8 @@ public final class ActuatorConfiguration {
                         () -> Micros.instant(store.limits().stamp().now());
                 return new QueuetyEndpoint(
                         new ClusterPages(snapshots, reports, new LimitUse(reports, inspector, grants)),
-                        new JobPages(jobs, store, databaseClock, grants), new BatchPages(batches, databaseClock),
+                        new JobPages(jobs, store, databaseClock, grants),
+                        new BatchPages(batches, databaseClock),
                         new Actions(jobs, limiter, snapshots, grants),
                         grants);
             }

@@ -1,13 +1,14 @@
 package io.queuety.actuate;
 
-import java.util.Optional;
-import io.queuety.QueuetyBatches;
 import io.queuety.JobBatch;
+import io.queuety.JobBatchId;
+import io.queuety.QueuetyBatches;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.time.Instant;
-import io.queuety.JobBatchId;
+import java.util.Optional;
+
 /** Answers a request for a page of batches, or for one, and cancels one. */
 final class BatchPages {
 
@@ -27,8 +28,14 @@ final class BatchPages {
     Found search(Request request) {
         request.allowing(List.of("name", "page"));
         int page = request.number("page", 0, LAST_PAGE).orElse(0L).intValue();
-        List<JobBatch> found = request.text("name").map(name -> batches.search(name, page, SIZE)).orElseGet(() -> batches.search(page, SIZE));
-        return new Found(databaseClock.instant(), page, SIZE, found.stream().map(BatchView::of).toList());
+        List<JobBatch> found = request.text("name")
+                .map(name -> batches.search(name, page, SIZE))
+                .orElseGet(() -> batches.search(page, SIZE));
+        return new Found(
+                databaseClock.instant(),
+                page,
+                SIZE,
+                found.stream().map(BatchView::of).toList());
     }
 
     Detail batch(long id) {
@@ -36,23 +43,50 @@ final class BatchPages {
     }
 
     Map<String, Object> cancel(Request request) {
-        long id = request.allowing(List.of("id")).number("id", 1, Long.MAX_VALUE).orElseThrow(() -> Request.missing("id"));
+        long id = request.allowing(List.of("id"))
+                .number("id", 1, Long.MAX_VALUE)
+                .orElseThrow(() -> Request.missing("id"));
         return Map.of("jobs", batches.cancel(find(id).id()));
     }
 
     private JobBatch find(long id) {
         return batches.find(new JobBatchId(id))
-                .orElseThrow(() -> new NotFoundException("There is no batch " + id + ". It never existed, or retention has removed it."));
+                .orElseThrow(() -> new NotFoundException(
+                        "There is no batch " + id + ". It never existed, or retention has removed it."));
     }
 
     record Found(Instant now, int page, int size, List<BatchView> batches) {}
 
     record Detail(Instant now, BatchView batch) {}
 
-    record BatchView(long id, Optional<String> name, Instant createdAt, long total, long waiting, long running, long completed, long failed, long cancelled, boolean aborted, Optional<Instant> finishedAt, Optional<Instant> estimatedFinish) {
+    record BatchView(
+            long id,
+            Optional<String> name,
+            Instant createdAt,
+            long total,
+            long waiting,
+            long running,
+            long completed,
+            long failed,
+            long cancelled,
+            boolean aborted,
+            Optional<Instant> finishedAt,
+            Optional<Instant> estimatedFinish) {
 
         static BatchView of(JobBatch batch) {
-            return new BatchView(batch.id().value(), batch.name(), batch.createdAt(), batch.total(), batch.waiting(), batch.running(), batch.completed(), batch.failed(), batch.cancelled(), batch.aborted(), batch.finishedAt(), batch.estimatedFinish());
+            return new BatchView(
+                    batch.id().value(),
+                    batch.name(),
+                    batch.createdAt(),
+                    batch.total(),
+                    batch.waiting(),
+                    batch.running(),
+                    batch.completed(),
+                    batch.failed(),
+                    batch.cancelled(),
+                    batch.aborted(),
+                    batch.finishedAt(),
+                    batch.estimatedFinish());
         }
     }
 }

@@ -31,8 +31,11 @@ final class JobFilter {
         query = request.text("queue").map(query::queue).orElse(query);
         query = request.text("key").map(query::key).orElse(query);
         query = request.text("tag").map(query::tag).orElse(query);
-        query = request.number("batch", 1, Long.MAX_VALUE).map(JobBatchId::new).map(query::batch).orElse(query);
-query = request.instant("from").map(query::createdFrom).orElse(query);
+        query = request.number("batch", 1, Long.MAX_VALUE)
+                .map(JobBatchId::new)
+                .map(query::batch)
+                .orElse(query);
+        query = request.instant("from").map(query::createdFrom).orElse(query);
         return request.instant("before").map(query::createdBefore).orElse(query);
     }
 

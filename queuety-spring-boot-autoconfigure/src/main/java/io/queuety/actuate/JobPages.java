@@ -1,17 +1,16 @@
 package io.queuety.actuate;
 
-import io.queuety.JobProgress;
-import io.queuety.internal.jobs.ChainResolver.Step;
-import io.queuety.internal.store.Chains;
-import io.queuety.internal.store.Store;
 import io.queuety.Explanation;
 import io.queuety.Job;
+import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
+import io.queuety.internal.jobs.ChainResolver.Step;
 import io.queuety.internal.limit.Bounds;
-import io.queuety.internal.store.JobTable;
+import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.JobTable.Needs;
+import io.queuety.internal.store.Store;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -24,7 +23,7 @@ final class JobPages {
 
     private static final long DEFAULT_SIZE = 25;
     private static final long LAST_PAGE = 1_000_000;
-private static final int LONGEST_STEP = 1_000;
+    private static final int LONGEST_STEP = 1_000;
 
     private final QueuetyJobRepository jobs;
     private final Store store;
@@ -57,7 +56,7 @@ private static final int LONGEST_STEP = 1_000;
                 .orElseThrow(() -> new NotFoundException(
                         "There is no job " + id + ". It never existed, or retention has removed it."));
         Optional<Needs> needs = store.jobs().needs(id);
-long batch = needs.map(Needs::batch).orElse(0L);
+        long batch = needs.map(Needs::batch).orElse(0L);
         return new Detail(
                 databaseClock.instant(),
                 JobView.whole(job, grants),
@@ -66,13 +65,27 @@ long batch = needs.map(Needs::batch).orElse(0L);
                 jobs.explain(id).map(this::shown),
                 jobs.log(id).stream().map(this::shown).toList(),
                 grants.payloads() ? jobs.payload(id) : Optional.empty(),
- Optional.of(batch).filter(value -> value > 0), Optional.of(-batch).filter(value -> value > 0),
- store.chains().links(List.of(id)).stream().map(Chains.Link::before).toList(),
- jobs.progress(id), steps(id), grants.payloads() ? store.notes().result(id) : Optional.empty()); }
+                Optional.of(batch).filter(value -> value > 0),
+                Optional.of(-batch).filter(value -> value > 0),
+                store.chains().links(List.of(id)).stream()
+                        .map(Chains.Link::before)
+                        .toList(),
+                jobs.progress(id),
+                steps(id),
+                grants.payloads() ? store.notes().result(id) : Optional.empty());
+    }
 
- private List<Step> steps(long id) {
-   return store.notes().steps(id, LONGEST_STEP + 1).stream().map(step -> new Step(step.name(), Optional.of(step.value()).filter(any -> grants.payloads()).map(value -> value.length() > LONGEST_STEP ? value.substring(0, LONGEST_STEP) + "…" : value))).toList();
- }
+    private List<Step> steps(long id) {
+        return store.notes().steps(id, LONGEST_STEP + 1).stream()
+                .map(step -> new Step(
+                        step.name(),
+                        Optional.of(step.value())
+                                .filter(any -> grants.payloads())
+                                .map(value -> value.length() > LONGEST_STEP
+                                        ? value.substring(0, LONGEST_STEP) + "…"
+                                        : value)))
+                .toList();
+    }
 
     private Explanation shown(Explanation why) {
         return new Explanation(
@@ -101,12 +114,18 @@ long batch = needs.map(Needs::batch).orElse(0L);
 
     record Step(String name, Optional<String> value) {}
 
-record Detail(
+    record Detail(
             Instant now,
             JobView job,
             List<String> limits,
             Map<String, Long> costs,
             Optional<Explanation> explanation,
             List<LogEntry> log,
-            Optional<String> payload, Optional<Long> batch, Optional<Long> callbackOf, List<Long> after, Optional<JobProgress> progress, List<Step> steps, Optional<String> result) {}
+            Optional<String> payload,
+            Optional<Long> batch,
+            Optional<Long> callbackOf,
+            List<Long> after,
+            Optional<JobProgress> progress,
+            List<Step> steps,
+            Optional<String> result) {}
 }

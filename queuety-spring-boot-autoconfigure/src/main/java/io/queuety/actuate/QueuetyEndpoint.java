@@ -31,13 +31,14 @@ final class QueuetyEndpoint {
 
     private final ClusterPages cluster;
     private final JobPages jobs;
-private final BatchPages batches;
+    private final BatchPages batches;
     private final Actions actions;
     private final Grants grants;
 
     QueuetyEndpoint(ClusterPages cluster, JobPages jobs, BatchPages batches, Actions actions, Grants grants) {
         this.cluster = cluster;
-        this.jobs = jobs; this.batches = batches;
+        this.jobs = jobs;
+        this.batches = batches;
         this.actions = actions;
         this.grants = grants;
     }
@@ -73,10 +74,14 @@ private final BatchPages batches;
         if (route.equals("limit")) {
             return cluster.limit(request);
         }
-        if (route.equals("batches")) { return batches.search(request); }
- if (route.startsWith("batches/")) { request.allowing(List.of());
-  return batches.batch(Request.number("id", route.substring("batches/".length()), 1, Long.MAX_VALUE)); }
- if (route.startsWith("jobs/")) {
+        if (route.equals("batches")) {
+            return batches.search(request);
+        }
+        if (route.startsWith("batches/")) {
+            request.allowing(List.of());
+            return batches.batch(Request.number("id", route.substring("batches/".length()), 1, Long.MAX_VALUE));
+        }
+        if (route.startsWith("jobs/")) {
             request.allowing(List.of());
             return jobs.job(Request.number("id", route.substring("jobs/".length()), 1, Long.MAX_VALUE));
         }
@@ -93,14 +98,16 @@ private final BatchPages batches;
             case "jobs/retry" -> actions.retry(request);
             case "jobs/cancel" -> actions.cancel(request);
             case "jobs/abort" -> actions.abort(request);
-case "batches/cancel" -> batches.cancel(request);
-case "limit/pause" -> actions.pause(request);
+            case "batches/cancel" -> batches.cancel(request);
+            case "limit/pause" -> actions.pause(request);
             case "limit/resume" -> actions.resume(request);
             case "limit/register" -> actions.register(request);
             case "limit/unregister" -> actions.unregister(request);
             default ->
                 throw unknown(
-                        route, "jobs/retry, jobs/cancel, jobs/abort, batches/cancel, limit/pause," + " limit/resume, limit/register, limit/unregister");
+                        route,
+                        "jobs/retry, jobs/cancel, jobs/abort, batches/cancel, limit/pause,"
+                                + " limit/resume, limit/register, limit/unregister");
         };
     }
 

@@ -1,8 +1,8 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.LogEntry;
 import io.queuety.internal.jobs.FinishWaiters;
 import io.queuety.internal.jobs.FollowUpSweep;
-import io.queuety.LogEntry;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
@@ -24,8 +24,8 @@ final class DefaultTester implements QueuetyTester {
     private final ClusterMembership membership;
     private final CronScheduler cron;
     private final Permits permits;
-private final FollowUpSweep sweep;
-private final FinishWaiters waiters;
+    private final FollowUpSweep sweep;
+    private final FinishWaiters waiters;
     private final UsageReader usageReader;
     private final Store store;
     private final Lease lease;
@@ -36,13 +36,18 @@ private final FinishWaiters waiters;
             ManualWorker worker,
             ClusterMembership membership,
             CronScheduler cron,
-            Permits permits, FollowUpSweep sweep, FinishWaiters waiters, UsageReader usageReader,
+            Permits permits,
+            FollowUpSweep sweep,
+            FinishWaiters waiters,
+            UsageReader usageReader,
             Store store,
             Lease lease) {
         this.worker = worker;
         this.membership = membership;
         this.cron = cron;
-        this.permits = permits; this.sweep = sweep; this.waiters = waiters;
+        this.permits = permits;
+        this.sweep = sweep;
+        this.waiters = waiters;
         this.usageReader = usageReader;
         this.store = store;
         this.lease = lease;
@@ -58,9 +63,9 @@ private final FinishWaiters waiters;
         join();
         cron.runOnce(Bounds.DELAY);
         sweep.runWhole();
-List<LogEntry> runs = worker.drain();
-waiters.completeFinished(Runnable::run);
-return runs;
+        List<LogEntry> runs = worker.drain();
+        waiters.completeFinished(Runnable::run);
+        return runs;
     }
 
     @Override

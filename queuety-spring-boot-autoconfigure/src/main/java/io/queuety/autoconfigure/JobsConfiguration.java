@@ -24,6 +24,7 @@ import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.LimitInspector;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+
 /** Wires dispatching, and what follows from a job's end. That is done aside, since a caller that holds a connection may wait for it. */
 @Configuration(proxyBeanMethods = false)
 class JobsConfiguration {
@@ -54,7 +55,12 @@ class JobsConfiguration {
 
     @Bean
     FollowUps queuetyFollowUps(
-            Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended, BatchFinisher finisher) {
+            Store store,
+            LimitRegistry registry,
+            HeldClaims held,
+            Wakeups wakeups,
+            EndedJobs ended,
+            BatchFinisher finisher) {
         Completion completion = new Completion(store.aside(), registry, held, wakeups, ended);
         return FollowUps.of(ended, new ChainResolver(store.aside(), completion), finisher, wakeups);
     }

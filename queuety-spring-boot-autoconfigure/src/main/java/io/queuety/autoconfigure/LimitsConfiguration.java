@@ -59,7 +59,8 @@ class LimitsConfiguration {
     }
 
     @Bean
-    Completion queuetyCompletion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
+    Completion queuetyCompletion(
+            Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
         return new Completion(store, registry, held, wakeups, ended);
     }
 
@@ -98,7 +99,9 @@ class LimitsConfiguration {
     OpenPermits queuetyOpenPermits(
             Store store,
             LimitRegistry registry,
-            HeldClaims held, Wakeups wakeups, EndedJobs ended,
+            HeldClaims held,
+            Wakeups wakeups,
+            EndedJobs ended,
             ProviderReports reports,
             ProviderPauses pauses,
             Breakers breakers) {
@@ -121,6 +124,8 @@ class LimitsConfiguration {
         return new Wakeups(store.signals());
     }
 
-@Bean
-EndedJobs queuetyEndedJobs() { return new EndedJobs(); }
+    @Bean
+    EndedJobs queuetyEndedJobs() {
+        return new EndedJobs();
+    }
 }

@@ -1,10 +1,10 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.lease.LeaseKeeper;
@@ -38,7 +38,9 @@ class MaintenanceConfiguration {
     }
 
     @Bean
-    JobRescuer queuetyJobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) { return new JobRescuer(store, lease, completion, wakeups, sweep);
+    JobRescuer queuetyJobRescuer(
+            Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) {
+        return new JobRescuer(store, lease, completion, wakeups, sweep);
     }
 
     @Bean
@@ -57,7 +59,9 @@ class MaintenanceConfiguration {
             Lease lease,
             JobRescuer rescuer,
             Retention retention,
-            CronScheduler cron, FollowUpSweep sweep, Store store,
+            CronScheduler cron,
+            FollowUpSweep sweep,
+            Store store,
             Wakeups wakeups,
             QueuetyProperties properties,
             ListableBeanFactory beans) {

@@ -1,27 +1,24 @@
 package io.queuety.autoconfigure;
 
-import io.queuety.QueuetyBatches;
-import io.queuety.internal.jobs.BatchFinisher;
-import io.queuety.internal.jobs.DefaultBatches;
-import io.queuety.internal.jobs.Dispatcher;
-import io.queuety.internal.jobs.FinishWaiters;
-import io.queuety.internal.jobs.FollowUps;
-import io.queuety.internal.jobs.JobStopper;
 import io.micrometer.observation.ObservationRegistry;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
 import io.queuety.internal.claim.Wakeups;
-import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.JobListener;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.jobs.BatchFinisher;
+import io.queuety.internal.jobs.DefaultBatches;
 import io.queuety.internal.jobs.DefaultJobRepository;
 import io.queuety.internal.jobs.DefaultTemplate;
+import io.queuety.internal.jobs.Dispatcher;
 import io.queuety.internal.jobs.Explainer;
-import io.queuety.internal.jobs.JobLimitsCheck;
-import io.queuety.internal.jobs.RequestChecker;
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUps;
+import io.queuety.internal.jobs.JobStopper;
 import io.queuety.internal.limiter.DefaultRateLimiter;
 import io.queuety.internal.limiter.Permits;
 import io.queuety.internal.limiter.UnknownNames;
@@ -43,7 +40,8 @@ import org.springframework.util.function.SingletonSupplier;
     HandlersConfiguration.class,
     StoreConfiguration.class,
     LimitsConfiguration.class,
-    JobsConfiguration.class, MaintenanceConfiguration.class,
+    JobsConfiguration.class,
+    MaintenanceConfiguration.class,
     WorkerConfiguration.class
 })
 public final class QueuetyAutoConfiguration {
@@ -52,13 +50,21 @@ public final class QueuetyAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyTemplate queuetyTemplate(Dispatcher dispatcher, Store store, QueuetyRateLimiter rateLimiter) { return new DefaultTemplate(dispatcher, store.dispatches(), rateLimiter); }
+    QueuetyTemplate queuetyTemplate(Dispatcher dispatcher, Store store, QueuetyRateLimiter rateLimiter) {
+        return new DefaultTemplate(dispatcher, store.dispatches(), rateLimiter);
+    }
 
-@Bean
-@ConditionalOnMissingBean
-QueuetyBatches queuetyBatches(Store store, Dispatcher dispatcher, BatchFinisher finisher, JobStopper stopper, Explainer explainer, Payloads payloads) {
- return new DefaultBatches(store, dispatcher, finisher, stopper, explainer, payloads);
-}
+    @Bean
+    @ConditionalOnMissingBean
+    QueuetyBatches queuetyBatches(
+            Store store,
+            Dispatcher dispatcher,
+            BatchFinisher finisher,
+            JobStopper stopper,
+            Explainer explainer,
+            Payloads payloads) {
+        return new DefaultBatches(store, dispatcher, finisher, stopper, explainer, payloads);
+    }
 
     @Bean
     @ConditionalOnMissingBean
@@ -75,9 +81,16 @@ QueuetyBatches queuetyBatches(Store store, Dispatcher dispatcher, BatchFinisher 
 
     @Bean
     @ConditionalOnMissingBean
-    QueuetyJobRepository queuetyJobRepository(Store store, Explainer explainer, JobStopper stopper, FollowUps followUps, FinishWaiters waiters, Payloads payloads, Wakeups wakeups) {
- return new DefaultJobRepository(store, explainer, stopper, followUps, waiters, payloads, wakeups);
-}
+    QueuetyJobRepository queuetyJobRepository(
+            Store store,
+            Explainer explainer,
+            JobStopper stopper,
+            FollowUps followUps,
+            FinishWaiters waiters,
+            Payloads payloads,
+            Wakeups wakeups) {
+        return new DefaultJobRepository(store, explainer, stopper, followUps, waiters, payloads, wakeups);
+    }
 
     @Bean
     Telemetry queuetyTelemetry(ObjectProvider<ObservationRegistry> registry, ObjectProvider<JobListener> listeners) {

@@ -1,9 +1,6 @@
 package io.queuety.autoconfigure;
 
 import io.queuety.internal.claim.EndedJobs;
-import io.queuety.internal.jobs.FinishWaiters;
-import io.queuety.internal.jobs.FollowUpSweep;
-import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.claim.JobClaimerFactory;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Breakers;
@@ -14,6 +11,9 @@ import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jdbc.Database;
+import io.queuety.internal.jobs.FinishWaiters;
+import io.queuety.internal.jobs.FollowUpSweep;
+import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limiter.Permits;
@@ -62,7 +62,10 @@ class WorkerConfiguration {
             Handlers handlers,
             LimitRegistry registry,
             UsageReader usageReader,
-            HeldClaims held, Lease lease, EndedJobs ended) { return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended);
+            HeldClaims held,
+            Lease lease,
+            EndedJobs ended) {
+        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended);
     }
 
     @Bean
@@ -108,7 +111,11 @@ class WorkerConfiguration {
             JobRunner runner,
             Completion completion,
             Handlers handlers,
-            Store store, Lease lease, FollowUps followUps, Wakeups wakeups) { return new ManualWorker(claimers, runner, completion, handlers, store, lease, followUps, wakeups);
+            Store store,
+            Lease lease,
+            FollowUps followUps,
+            Wakeups wakeups) {
+        return new ManualWorker(claimers, runner, completion, handlers, store, lease, followUps, wakeups);
     }
 
     @Bean
@@ -137,7 +144,9 @@ class WorkerConfiguration {
             Wakeups wakeups,
             JobRescuer rescuer,
             CronScheduler cron,
-            Retention retention, FollowUpSweep sweep, QueuetyProperties properties,
+            Retention retention,
+            FollowUpSweep sweep,
+            QueuetyProperties properties,
             Environment environment) {
         QueuetyProperties.Worker worker = properties.getWorker();
         WorkerSettings settings = new WorkerSettings(
@@ -163,7 +172,10 @@ class WorkerConfiguration {
             ManualWorker worker,
             ClusterMembership membership,
             CronScheduler cron,
-            Permits permits, FollowUpSweep sweep, FinishWaiters waiters, UsageReader usageReader,
+            Permits permits,
+            FollowUpSweep sweep,
+            FinishWaiters waiters,
+            UsageReader usageReader,
             Store store,
             Lease lease) {
         return new DefaultTester(worker, membership, cron, permits, sweep, waiters, usageReader, store, lease);

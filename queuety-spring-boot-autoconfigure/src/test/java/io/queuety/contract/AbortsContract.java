@@ -1,5 +1,8 @@
 package io.queuety.contract;
 
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
@@ -10,12 +13,10 @@ import io.queuety.RetryAfterException;
 import io.queuety.support.ScratchDatabase;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
-import static java.time.Duration.ofSeconds;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.CancellationException;
 
 /** Stopping a job that is running. */
 abstract class AbortsContract extends Part {

@@ -1,16 +1,16 @@
 package io.queuety.contract;
 
-import io.queuety.JobBatch;
-import io.queuety.JobBatchId;
-import io.queuety.QueuetyBatches;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Explanation;
 import io.queuety.Job;
+import io.queuety.JobBatch;
+import io.queuety.JobBatchId;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
@@ -42,11 +42,15 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         return context.getBean(QueuetyJobRepository.class);
     }
 
-    QueuetyBatches batches() { return context.getBean(QueuetyBatches.class); }
+    QueuetyBatches batches() {
+        return context.getBean(QueuetyBatches.class);
+    }
 
-JobBatch batch(JobBatchId id) { return batches().find(id).orElseThrow(); }
+    JobBatch batch(JobBatchId id) {
+        return batches().find(id).orElseThrow();
+    }
 
-QueuetyTester tester() {
+    QueuetyTester tester() {
         return context.getBean(QueuetyTester.class);
     }
 

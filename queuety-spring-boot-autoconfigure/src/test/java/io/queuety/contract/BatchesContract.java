@@ -1,5 +1,10 @@
 package io.queuety.contract;
 
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
 import io.queuety.JobBatch;
 import io.queuety.JobBatchId;
 import io.queuety.JobBatchRequest;
@@ -24,10 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.ParameterizedTypeReference;
-import static java.time.Duration.ofMinutes;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
 /** Batches, and the races that would make a callback come early, twice or never. */
 abstract class BatchesContract extends Part {
 
@@ -56,7 +58,9 @@ abstract class BatchesContract extends Part {
         app.drain();
         assertThat(callbacks(app)).containsExactly("failure", "finish", "success");
         assertThat(seen).containsExactly(Optional.of(id));
-        assertThat(app.batches().search("import", 0, 10)).extracting(JobBatch::id).containsExactly(id);
+        assertThat(app.batches().search("import", 0, 10))
+                .extracting(JobBatch::id)
+                .containsExactly(id);
         assertThat(app.batches().search("Import", 0, 10)).isEmpty();
     }
 
@@ -69,7 +73,8 @@ abstract class BatchesContract extends Part {
             return app.batches().dispatch(withCallbacks(A));
         });
 
-        assertThat(app.batch(app.batches().dispatch(withCallbacks())).finished()).isTrue();
+        assertThat(app.batch(app.batches().dispatch(withCallbacks())).finished())
+                .isTrue();
 
         assertThat(app.drain()).hasSize(2);
         assertThat(app.batches().find(undone)).isEmpty();
@@ -84,16 +89,19 @@ abstract class BatchesContract extends Part {
             app.batches().add(job.batchId().orElseThrow(), List.of(JobRequest.of("a", "found"), A.delay(HOUR)));
             job.reportResult(List.of("adder"));
         });
-        JobBatchId id = app.batches().dispatch(withCallbacks(JobRequest.of("a", "low").priority(Priority.LOW), B));
+        JobBatchId id =
+                app.batches().dispatch(withCallbacks(JobRequest.of("a", "low").priority(Priority.LOW), B));
 
         app.drain();
         assertThat(callbacks(app)).isEmpty();
-        assertThat(app.batch(id).estimatedFinish().orElseThrow()).isAfter(Instant.now().plus(ofMinutes(50)));
+        assertThat(app.batch(id).estimatedFinish().orElseThrow())
+                .isAfter(Instant.now().plus(ofMinutes(50)));
         app.after(HOUR);
 
         assertThat(callbacks(app)).containsExactly("success", "finish");
         ParameterizedTypeReference<List<String>> texts = new ParameterizedTypeReference<>() {};
-        assertThat(app.batches().results(id, texts, 0, 3)).containsExactly(List.of("low"), List.of("adder"), List.of("found"));
+        assertThat(app.batches().results(id, texts, 0, 3))
+                .containsExactly(List.of("low"), List.of("adder"), List.of("found"));
         assertThat(app.batches().results(id, texts, 1, 3)).containsExactly(List.of(""));
     }
 
@@ -124,10 +132,15 @@ abstract class BatchesContract extends Part {
 
     @Test
     void theLastTwoJobsEndingAtOnceInTwoProcessesMakeEachCallbackOnce() {
-        List<App> apps = List.of(worker("worker.queues=one", "worker.sleep=20ms"), worker("worker.queues=two,default", "worker.sleep=20ms"));
+        List<App> apps = List.of(
+                worker("worker.queues=one", "worker.sleep=20ms"),
+                worker("worker.queues=two,default", "worker.sleep=20ms"));
         Map<String, CyclicBarrier> pairs = new ConcurrentHashMap<>();
         apps.forEach(app -> app.script()
-                .on("a", (payload, job) -> pairs.computeIfAbsent(payload, any -> new CyclicBarrier(2)).await()));
+                .on(
+                        "a",
+                        (payload, job) -> pairs.computeIfAbsent(payload, any -> new CyclicBarrier(2))
+                                .await()));
 
         for (int batch = 0; batch < 40; batch++) {
             JobRequest half = JobRequest.of("a", "" + batch);
@@ -144,7 +157,10 @@ abstract class BatchesContract extends Part {
         App client = client();
         JobBatchId crashed = client.batches().dispatch(withCallbacks(A));
         JobBatchId emptied = client.batches().dispatch(withCallbacks(A));
-        client.jdbc().update("UPDATE queuety_jobs SET status = 'COMPLETED', finished_at = run_at WHERE batch_id = ?", crashed.value());
+        client.jdbc()
+                .update(
+                        "UPDATE queuety_jobs SET status = 'COMPLETED', finished_at = run_at WHERE batch_id = ?",
+                        crashed.value());
         client.jdbc().update("DELETE FROM queuety_jobs WHERE batch_id = ?", emptied.value());
 
         App worker = worker();
@@ -170,7 +186,9 @@ abstract class BatchesContract extends Part {
         assertThat(app.script().calls()).extracting(Script.Call::handler).containsExactly("a", "a", "c");
         assertThat(callbacks(app)).containsExactly("finish");
         assertThat(app.batch(id)).returns(5L, JobBatch::cancelled).returns(true, JobBatch::aborted);
-        assertThatIllegalStateException().isThrownBy(() -> app.batches().add(id, List.of(A))).withMessageContaining("cancelled");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> app.batches().add(id, List.of(A)))
+                .withMessageContaining("cancelled");
         assertThat(app.jobs().retry(JobQuery.all().status(JobStatus.CANCELLED))).isZero();
     }
 
@@ -191,7 +209,9 @@ abstract class BatchesContract extends Part {
         assertThat(app.batch(failed).completed()).isOne();
         assertThat(app.batches().find(done)).isEmpty();
         assertThat(app.jobs().count(JobQuery.all())).isEqualTo(4);
-        assertThat(app.jdbc().queryForList("SELECT job_id FROM queuety_steps UNION ALL SELECT job_id FROM queuety_progress")).hasSize(4);
+        assertThat(app.jdbc()
+                        .queryForList("SELECT job_id FROM queuety_steps UNION ALL SELECT job_id FROM queuety_progress"))
+                .hasSize(4);
     }
 
     private static JobBatchRequest withCallbacks(JobRequest... jobs) {

@@ -1,5 +1,8 @@
 package io.queuety.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import io.queuety.JobBatchId;
 import io.queuety.JobBatchRequest;
 import io.queuety.JobQuery;
@@ -15,8 +18,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 /** Jobs that wait for others, and the races that would leave one waiting for ever. */
 abstract class ChainsContract extends Part {
 
@@ -40,8 +42,12 @@ abstract class ChainsContract extends Part {
         assertThat(seen).containsExactly(slow, first);
         long afterAll = app.dispatch(A.after(both));
         assertThat(app.after(HOUR)).extracting(LogEntry::jobId).containsExactly(afterAll, later);
-        assertThatIllegalArgumentException().isThrownBy(() -> app.dispatch(A.after(afterAll + 99))).withMessageContaining("does not exist");
-        assertThatIllegalArgumentException().isThrownBy(() -> app.dispatch(A.after(LongStream.range(0, 1_001).toArray())));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.dispatch(A.after(afterAll + 99)))
+                .withMessageContaining("does not exist");
+        assertThatIllegalArgumentException()
+                .isThrownBy(
+                        () -> app.dispatch(A.after(LongStream.range(0, 1_001).toArray())));
     }
 
     @Test
@@ -52,7 +58,8 @@ abstract class ChainsContract extends Part {
         long second = app.dispatch(B.after(first));
         long unwanted = app.dispatch(B.after(first));
         app.jobs().cancel(JobQuery.all().id(unwanted));
-        JobBatchId batch = app.batches().dispatch(JobBatchRequest.of(List.of(B.after(second))).onSuccess(C));
+        JobBatchId batch = app.batches()
+                .dispatch(JobBatchRequest.of(List.of(B.after(second))).onSuccess(C));
         app.drain();
         long late = app.dispatch(B.after(first));
         app.drain();
@@ -61,7 +68,9 @@ abstract class ChainsContract extends Part {
         assertThat(app.job(late).error().orElseThrow()).contains("job " + first, "failed");
         assertThat(app.batch(batch).finished()).isTrue();
         app.jobs().retry(JobQuery.all().id(second));
-        assertThat(app.job(second).status()).as("its prerequisite has still failed").isEqualTo(JobStatus.CANCELLED);
+        assertThat(app.job(second).status())
+                .as("its prerequisite has still failed")
+                .isEqualTo(JobStatus.CANCELLED);
 
         app.jobs().retry(JobQuery.all().id(first));
         assertThat(app.drain()).extracting(LogEntry::handler).containsExactly("a", "b", "b", "b", "c");
@@ -130,7 +139,9 @@ abstract class ChainsContract extends Part {
         int depth = Integer.getInteger("depth", 1_100);
         long first = app.dispatch(A);
         app.dispatch(1_100, B.after(first));
-        app.transaction().executeWithoutResult(status -> LongStream.range(0, depth).reduce(first, (before, i) -> app.dispatch(C.after(before))));
+        app.transaction()
+                .executeWithoutResult(status ->
+                        LongStream.range(0, depth).reduce(first, (before, i) -> app.dispatch(C.after(before))));
 
         app.jobs().cancel(JobQuery.all().id(first));
         app.awaitCount(JobStatus.CANCELLED, 1 + 1_100 + depth);

@@ -193,16 +193,31 @@ abstract class Contract {
         }
     }
 
-@Nested
-class Batches extends BatchesContract { Batches() { super(database); } }
+    @Nested
+    class Batches extends BatchesContract {
+        Batches() {
+            super(database);
+        }
+    }
 
-@Nested
-class Chains extends ChainsContract { Chains() { super(database); } }
+    @Nested
+    class Chains extends ChainsContract {
+        Chains() {
+            super(database);
+        }
+    }
 
-@Nested
-class Notes extends NotesContract { Notes() { super(database); } }
+    @Nested
+    class Notes extends NotesContract {
+        Notes() {
+            super(database);
+        }
+    }
 
-@Nested
-class Aborts extends AbortsContract { Aborts() { super(database); } }
-
+    @Nested
+    class Aborts extends AbortsContract {
+        Aborts() {
+            super(database);
+        }
+    }
 }

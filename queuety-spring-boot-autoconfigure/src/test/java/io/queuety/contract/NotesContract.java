@@ -1,5 +1,9 @@
 package io.queuety.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.queuety.Job;
 import io.queuety.JobProgress;
 import io.queuety.JobStatus;
@@ -13,9 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.ParameterizedTypeReference;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Steps, results, progress, and waiting for a job. */
 abstract class NotesContract extends Part {
 
@@ -28,11 +30,15 @@ abstract class NotesContract extends Part {
         App app = manual();
         List<String> ran = new ArrayList<>();
         app.script().on("a", (payload, job) -> {
-            job.step("nothing", Void.class, () -> { ran.add("nothing"); return null; });
-            List<Script.Order> orders = job.step("Fetch", new ParameterizedTypeReference<List<Script.Order>>() {}, () -> {
-                ran.add("Fetch");
-                return List.of(new Script.Order("tea 🍵", job.attempt()));
+            job.step("nothing", Void.class, () -> {
+                ran.add("nothing");
+                return null;
             });
+            List<Script.Order> orders =
+                    job.step("Fetch", new ParameterizedTypeReference<List<Script.Order>>() {}, () -> {
+                        ran.add("Fetch");
+                        return List.of(new Script.Order("tea 🍵", job.attempt()));
+                    });
             job.reportResult(job.step("fetch", Script.Order.class, () -> {
                 ran.add("fetch");
                 if (job.attempt() == 1) {
@@ -61,16 +67,19 @@ abstract class NotesContract extends Part {
         String huge = "x".repeat(1 << 20);
         Map<String, Script.Act> faults = Map.of(
                 "result, a java.lang.String, is larger", (payload, job) -> job.reportResult(huge),
-                "step 'big', a java.lang.String, is larger", (payload, job) -> job.step("big", String.class, () -> huge),
-                "cannot be written", (payload, job) -> {
-                    List<Object> cycle = new ArrayList<>();
-                    cycle.add(cycle);
-                    job.reportResult(cycle);
-                },
-                "used twice", (payload, job) -> {
-                    job.step("same", Integer.class, () -> 1);
-                    job.step("same", Integer.class, () -> 2);
-                });
+                "step 'big', a java.lang.String, is larger",
+                        (payload, job) -> job.step("big", String.class, () -> huge),
+                "cannot be written",
+                        (payload, job) -> {
+                            List<Object> cycle = new ArrayList<>();
+                            cycle.add(cycle);
+                            job.reportResult(cycle);
+                        },
+                "used twice",
+                        (payload, job) -> {
+                            job.step("same", Integer.class, () -> 1);
+                            job.step("same", Integer.class, () -> 2);
+                        });
         faults.forEach((reason, act) -> {
             app.script().on("a", act);
             long id = app.dispatch(A);
@@ -99,7 +108,8 @@ abstract class NotesContract extends Part {
         long id = client.dispatch(A);
         CompletableFuture<Job> finished = client.jobs().whenFinished(id);
 
-        soon().untilAsserted(() -> assertThat(client.jobs().progress(id)).contains(new JobProgress(700_000, 1_000_000)));
+        soon().untilAsserted(
+                        () -> assertThat(client.jobs().progress(id)).contains(new JobProgress(700_000, 1_000_000)));
         release.countDown();
 
         assertThat(finished.get().status()).isEqualTo(JobStatus.COMPLETED);
@@ -111,7 +121,8 @@ abstract class NotesContract extends Part {
     @Test
     void aWaitThatBeginsInATransactionFollowsItsCommitOrRollback() throws Exception {
         App app = worker();
-        CompletableFuture<Job> kept = app.transaction().execute(status -> app.jobs().whenFinished(app.dispatch(A)));
+        CompletableFuture<Job> kept =
+                app.transaction().execute(status -> app.jobs().whenFinished(app.dispatch(A)));
         CompletableFuture<Job> undone = app.transaction().execute(status -> {
             status.setRollbackOnly();
             return app.jobs().whenFinished(app.dispatch(A));

@@ -86,7 +86,19 @@ abstract class Part {
     void cleanUp() {
         apps.forEach(App::close);
         database.jdbc()
-                .batchUpdate(Stream.of("jobs", "logs", "limits", "keys", "workers", "uniques", "windows", "batches", "open_batches", "links", "steps", "progress")
+                .batchUpdate(Stream.of(
+                                "jobs",
+                                "logs",
+                                "limits",
+                                "keys",
+                                "workers",
+                                "uniques",
+                                "windows",
+                                "batches",
+                                "open_batches",
+                                "links",
+                                "steps",
+                                "progress")
                         .map(table -> "DELETE FROM queuety_" + table)
                         .toArray(String[]::new));
     }

@@ -1,16 +1,14 @@
 package io.queuety.drivers;
 
-import java.util.concurrent.CompletableFuture;
-import io.queuety.QueuetyBatches;
-import io.queuety.JobBatch;
-import io.queuety.JobBatchRequest;
-import io.queuety.JobProgress;
-import io.queuety.JobBatchId;
-import io.queuety.Job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.queuety.Job;
+import io.queuety.JobBatch;
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
 import io.queuety.JobContext;
+import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
@@ -18,6 +16,7 @@ import io.queuety.LogEntry;
 import io.queuety.NonRetryableException;
 import io.queuety.Outcome;
 import io.queuety.Permit;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
@@ -35,6 +34,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.springframework.context.ApplicationContext;
@@ -72,13 +72,15 @@ final class EveryStatement {
         void transactional(String payload) {}
 
         @QueuetyHandler("stepping")
- void stepping(String payload, JobContext job) throws Exception {
-   job.reportResult(job.step(TEXT, String.class, () -> payload));
-   job.reportProgress(1, 2);
-   if (payloads.put(job.id(), payload) == null) { throw new NonRetryableException("Once"); }
- }
+        void stepping(String payload, JobContext job) throws Exception {
+            job.reportResult(job.step(TEXT, String.class, () -> payload));
+            job.reportProgress(1, 2);
+            if (payloads.put(job.id(), payload) == null) {
+                throw new NonRetryableException("Once");
+            }
+        }
 
- @QueuetyHandler("failing")
+        @QueuetyHandler("failing")
         void failing(String payload) {
             throw new NonRetryableException(payload);
         }
@@ -106,7 +108,7 @@ final class EveryStatement {
         scenario.pauseAndCancel();
         scenario.takePermits();
         scenario.report();
-scenario.workInGroups();
+        scenario.workInGroups();
         scenario.deleteOldJobs();
     }
 
@@ -203,24 +205,28 @@ scenario.workInGroups();
     }
 
     private void workInGroups() {
-   QueuetyBatches batches = context.getBean(QueuetyBatches.class);
-   long first = queuety.dispatch("stepping", TEXT);
-   JobBatchId batch = batches.dispatch(JobBatchRequest.of(Collections.nCopies(MANY, JobRequest.of("transactional", "").after(first))).name(TEXT).onSuccess(JobRequest.of("paced", TEXT)));
-   awaitCount(JobQuery.all().batch(batch).status(JobStatus.CANCELLED), MANY);
-   jobs.retry(JobQuery.all().id(first));
-   awaitCompleted("paced", 3);
-   assertThat(jobs.result(first, String.class)).contains(TEXT);
-   assertThat(jobs.progress(first)).contains(new JobProgress(1, 2));
-   assertThat(batches.search(TEXT, 0, 2)).extracting(JobBatch::completed).containsExactly((long) MANY);
+        QueuetyBatches batches = context.getBean(QueuetyBatches.class);
+        long first = queuety.dispatch("stepping", TEXT);
+        JobBatchId batch = batches.dispatch(JobBatchRequest.of(Collections.nCopies(
+                        MANY, JobRequest.of("transactional", "").after(first)))
+                .name(TEXT)
+                .onSuccess(JobRequest.of("paced", TEXT)));
+        awaitCount(JobQuery.all().batch(batch).status(JobStatus.CANCELLED), MANY);
+        jobs.retry(JobQuery.all().id(first));
+        awaitCompleted("paced", 3);
+        assertThat(jobs.result(first, String.class)).contains(TEXT);
+        assertThat(jobs.progress(first)).contains(new JobProgress(1, 2));
+        assertThat(batches.search(TEXT, 0, 2)).extracting(JobBatch::completed).containsExactly((long) MANY);
 
-   JobRequest later = JobRequest.of("plain", "").delay(HOUR);
-   JobBatchId unwanted = batches.dispatch(JobBatchRequest.of(List.of(later)));
-   CompletableFuture<Job> added = jobs.whenFinished(batches.add(unwanted, List.of(later)).get(0));
-   assertThat(batches.cancel(unwanted)).isEqualTo(2);
-   assertThat(added.join().status()).isEqualTo(JobStatus.CANCELLED);
- }
+        JobRequest later = JobRequest.of("plain", "").delay(HOUR);
+        JobBatchId unwanted = batches.dispatch(JobBatchRequest.of(List.of(later)));
+        CompletableFuture<Job> added =
+                jobs.whenFinished(batches.add(unwanted, List.of(later)).get(0));
+        assertThat(batches.cancel(unwanted)).isEqualTo(2);
+        assertThat(added.join().status()).isEqualTo(JobStatus.CANCELLED);
+    }
 
- private void deleteOldJobs() {
+    private void deleteOldJobs() {
         jobs.cancel(JobQuery.all());
         Housekeeping housekeeping = context.getBean(Store.class).housekeeping();
         housekeeping.shiftClock(Duration.ofDays(8).toNanos() / 1_000);

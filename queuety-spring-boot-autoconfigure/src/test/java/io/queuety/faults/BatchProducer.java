@@ -1,22 +1,23 @@
 package io.queuety.faults;
 
-import io.queuety.JobRequest;
-import java.util.concurrent.ConcurrentHashMap;
-import io.queuety.JobBatchRequest;
-import java.util.List;
-import java.util.concurrent.ScheduledFuture;
-import io.queuety.JobBatchId;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.Random;
-import org.springframework.transaction.TransactionException;
-import java.util.Set;
-import org.springframework.dao.DataAccessException;
-import io.queuety.Job;
-import io.queuety.JobQuery;
-import java.util.concurrent.Executors;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.queuety.Job;
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
 
 /** Dispatches the batches of a {@link GroupWorkload}, and jobs that wait for their jobs while those already run. */
 final class BatchProducer {
@@ -45,7 +46,9 @@ final class BatchProducer {
             ticks.get();
         }
         timer.shutdown();
-        assertThat(timer.awaitTermination(2, MINUTES)).as("the last dispatch has ended").isTrue();
+        assertThat(timer.awaitTermination(2, MINUTES))
+                .as("the last dispatch has ended")
+                .isTrue();
     }
 
     private void tick() {
@@ -53,10 +56,18 @@ final class BatchProducer {
             long outside = rig.queuety().dispatch(request("member"));
             JobRequest doomed = JobRequest.of("member", 0).maxAttempts(50);
             JobRequest callback = request("callback");
-            JobBatchId batch = rig.batches().dispatch(JobBatchRequest.of(List.of(request("stepping"), request("adding").after(outside), random.nextInt(5) == 0 ? doomed : request("member")))
-                    .onSuccess(callback.tag("success")).onFailure(callback.tag("failure")).onFinish(callback.tag("finish")));
+            JobBatchId batch = rig.batches()
+                    .dispatch(JobBatchRequest.of(List.of(
+                                    request("stepping"),
+                                    request("adding").after(outside),
+                                    random.nextInt(5) == 0 ? doomed : request("member")))
+                            .onSuccess(callback.tag("success"))
+                            .onFailure(callback.tag("failure"))
+                            .onFinish(callback.tag("finish")));
             accepted.add(batch.value());
-            long[] members = rig.jobs().search(JobQuery.all().batch(batch), 0, 3).stream().mapToLong(Job::id).toArray();
+            long[] members = rig.jobs().search(JobQuery.all().batch(batch), 0, 3).stream()
+                    .mapToLong(Job::id)
+                    .toArray();
             long next = rig.queuety().dispatch(request("member").after(members));
             rig.queuety().dispatch(request("member").after(next));
         } catch (DataAccessException | TransactionException databaseIsDown) {

@@ -21,7 +21,7 @@ final class FaultRun {
 
     record Audits(Audit jobs, GroupAudit groups) {}
 
-private final Rig rig;
+    private final Rig rig;
     private final OwnServer server;
     private final Random random;
     private final List<Worker> workers;
@@ -36,12 +36,16 @@ private final Rig rig;
     }
 
     /** Applies faults until there have been so many faults, jobs and batches, and checks that all workers recover. */
- Audits run(int faults, int jobs, int jobsASecond, int batches) throws Exception {
+    Audits run(int faults, int jobs, int jobsASecond, int batches) throws Exception {
         workers.forEach(worker -> worker.jvm.awaitReady());
         Producer producer = new Producer(rig, random.nextLong(), jobsASecond);
         BatchProducer batchProducer = new BatchProducer(rig, random.nextLong());
-List<Fault> deck = new ArrayList<>();
-        for (int done = 0; done < faults || rig.accepted().size() < jobs || batchProducer.accepted().size() < batches; done++) {
+        List<Fault> deck = new ArrayList<>();
+        for (int done = 0;
+                done < faults
+                        || rig.accepted().size() < jobs
+                        || batchProducer.accepted().size() < batches;
+                done++) {
             if (deck.isEmpty()) {
                 deck.addAll(List.of(Fault.values()));
                 Collections.shuffle(deck, random);
@@ -54,8 +58,8 @@ List<Fault> deck = new ArrayList<>();
         workers.forEach(worker -> rig.awaitWorking(worker.name));
         producer.stop();
         batchProducer.stop();
-GroupAudit groups = GroupAudit.of(rig, batchProducer.accepted());
-return new Audits(Audit.of(rig, freezes), groups);
+        GroupAudit groups = GroupAudit.of(rig, batchProducer.accepted());
+        return new Audits(Audit.of(rig, freezes), groups);
     }
 
     Map<Fault, Integer> applied() {

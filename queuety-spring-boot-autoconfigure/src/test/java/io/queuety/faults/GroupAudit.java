@@ -1,15 +1,16 @@
 package io.queuety.faults;
 
-import java.util.Set;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayList;
-import io.queuety.support.Fact;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.queuety.support.Fact;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
  * What became of a {@link GroupWorkload}.
@@ -22,7 +23,14 @@ import static java.util.stream.Collectors.toMap;
  * @param earlyJobs the jobs that started before one that they wait for had ended, or though it did not complete
  * @param stepsRepeated the jobs whose step ran in a run that started after the step had returned in another
  */
-record GroupAudit(int batches, long failed, List<Long> wrongCallbacks, List<Long> earlyCallbacks, int links, List<Long> earlyJobs, List<Long> stepsRepeated) {
+record GroupAudit(
+        int batches,
+        long failed,
+        List<Long> wrongCallbacks,
+        List<Long> earlyCallbacks,
+        int links,
+        List<Long> earlyJobs,
+        List<Long> stepsRepeated) {
 
     private record Row(long id, long batch, boolean completed, String tag) {}
 
@@ -31,23 +39,45 @@ record GroupAudit(int batches, long failed, List<Long> wrongCallbacks, List<Long
     /** Waits until all batches have finished and all jobs have ended, and audits them. */
     static GroupAudit of(Rig rig, Set<Long> accepted) {
         rig.awaitIdle();
-        Rig.await("every batch to finish").until(() -> rig.jdbc().queryForList("SELECT * FROM queuety_open_batches").isEmpty());
+        Rig.await("every batch to finish")
+                .until(() -> rig.jdbc()
+                        .queryForList("SELECT * FROM queuety_open_batches")
+                        .isEmpty());
         rig.awaitIdle();
-        Map<Long, List<Row>> rows = rig.jdbc().query("SELECT id, batch_id, status = 'COMPLETED', tag FROM queuety_jobs WHERE batch_id IS NOT NULL",
-                (row, any) -> new Row(row.getLong(1), row.getLong(2), row.getBoolean(3), row.getString(4))).stream().collect(groupingBy(Row::batch));
-        List<Link> links = rig.jdbc().query("SELECT before_id, job_id, status = 'COMPLETED' FROM queuety_links JOIN queuety_jobs ON id = before_id",
-                (row, any) -> new Link(row.getLong(1), row.getLong(2), row.getBoolean(3)));
+        Map<Long, List<Row>> rows = rig
+                .jdbc()
+                .query(
+                        "SELECT id, batch_id, status = 'COMPLETED', tag FROM queuety_jobs WHERE batch_id IS NOT NULL",
+                        (row, any) -> new Row(row.getLong(1), row.getLong(2), row.getBoolean(3), row.getString(4)))
+                .stream()
+                .collect(groupingBy(Row::batch));
+        List<Link> links = rig.jdbc()
+                .query(
+                        "SELECT before_id, job_id, status = 'COMPLETED' FROM queuety_links JOIN queuety_jobs ON id = before_id",
+                        (row, any) -> new Link(row.getLong(1), row.getLong(2), row.getBoolean(3)));
         Map<Long, Long> starts = first(rig, "member-start", Fact::job);
         Map<Long, Long> ends = first(rig, "member-end", Fact::job);
         Map<Long, Long> calledBack = first(rig, "callback", Fact::cost);
         Set<Long> seenEarly = first(rig, "early", Fact::cost).keySet();
         return new GroupAudit(
                 accepted.size(),
-                accepted.stream().filter(batch -> !rows.get(batch).stream().allMatch(Row::completed)).count(),
-                accepted.stream().filter(batch -> !hasItsCallbacks(rows.get(batch), rows.getOrDefault(-batch, List.of()))).toList(),
-                accepted.stream().filter(batch -> seenEarly.contains(batch) || rows.get(batch).stream().anyMatch(job -> isEarly(calledBack.get(batch), ends.get(job.id())))).toList(),
+                accepted.stream()
+                        .filter(batch -> !rows.get(batch).stream().allMatch(Row::completed))
+                        .count(),
+                accepted.stream()
+                        .filter(batch -> !hasItsCallbacks(rows.get(batch), rows.getOrDefault(-batch, List.of())))
+                        .toList(),
+                accepted.stream()
+                        .filter(batch -> seenEarly.contains(batch)
+                                || rows.get(batch).stream()
+                                        .anyMatch(job -> isEarly(calledBack.get(batch), ends.get(job.id()))))
+                        .toList(),
                 links.size(),
-                links.stream().filter(link -> isEarly(starts.get(link.job()), link.completed() ? ends.get(link.before()) : null)).map(Link::job).toList(),
+                links.stream()
+                        .filter(link ->
+                                isEarly(starts.get(link.job()), link.completed() ? ends.get(link.before()) : null))
+                        .map(Link::job)
+                        .toList(),
                 stepsRepeated(rig));
     }
 
@@ -60,8 +90,10 @@ record GroupAudit(int batches, long failed, List<Long> wrongCallbacks, List<Long
     }
 
     private static boolean hasItsCallbacks(List<Row> jobs, List<Row> callbacks) {
-        List<String> expected = jobs.stream().allMatch(Row::completed) ? List.of("finish", "success") : List.of("failure", "finish");
-        return callbacks.stream().allMatch(Row::completed) && callbacks.stream().map(Row::tag).sorted().toList().equals(expected);
+        List<String> expected =
+                jobs.stream().allMatch(Row::completed) ? List.of("finish", "success") : List.of("failure", "finish");
+        return callbacks.stream().allMatch(Row::completed)
+                && callbacks.stream().map(Row::tag).sorted().toList().equals(expected);
     }
 
     private static boolean isEarly(Long start, Long earlierEnd) {

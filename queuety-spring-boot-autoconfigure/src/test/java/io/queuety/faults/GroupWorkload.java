@@ -1,19 +1,21 @@
 package io.queuety.faults;
 
-import io.queuety.QueuetyBatches;
+import io.queuety.JobContext;
 import io.queuety.JobRequest;
-import org.springframework.jdbc.core.JdbcTemplate;
+import io.queuety.NonRetryableException;
+import io.queuety.QueuetyBatches;
+import io.queuety.QueuetyHandler;
+import io.queuety.support.Journal;
 import java.util.List;
 import org.springframework.context.annotation.Import;
-import io.queuety.QueuetyHandler;
-import io.queuety.NonRetryableException;
-import io.queuety.support.Journal;
-import io.queuety.JobContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+
 /** A {@link Workload} with batches, chains and steps. Each payload is how many milliseconds the job takes. */
 @Import(Workload.class)
 class GroupWorkload {
 
-    private static final String UNFINISHED = "SELECT COUNT(*) FROM queuety_jobs WHERE batch_id = ? AND status IN ('PENDING', 'PROCESSING')";
+    private static final String UNFINISHED =
+            "SELECT COUNT(*) FROM queuety_jobs WHERE batch_id = ? AND status IN ('PENDING', 'PROCESSING')";
 
     private final Journal journal;
     private final JdbcTemplate jdbc;
@@ -44,7 +46,9 @@ class GroupWorkload {
     @QueuetyHandler(value = "adding", transactional = true)
     public void adding(int millis, JobContext job) throws InterruptedException {
         journal.record("member-start", job);
-        batches.add(job.batchId().orElseThrow(), List.of(JobRequest.of("member", millis).maxAttempts(50)));
+        batches.add(
+                job.batchId().orElseThrow(),
+                List.of(JobRequest.of("member", millis).maxAttempts(50)));
         Thread.sleep(millis);
         journal.record("member-end", job);
     }

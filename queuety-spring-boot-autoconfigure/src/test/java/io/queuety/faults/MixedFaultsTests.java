@@ -15,7 +15,7 @@ class MixedFaultsTests {
     private final int faults = Integer.getInteger("faults.count", Fault.values().length);
     private final int jobs = Integer.getInteger("faults.jobs", 1_000);
     private final int batches = Integer.getInteger("faults.batches", 30);
-private final int jobsASecond = Integer.getInteger("faults.rate", 100);
+    private final int jobsASecond = Integer.getInteger("faults.rate", 100);
 
     @Test
     void noJobIsLostNoEffectIsDoubledAndNoLimitIsExceeded() throws Exception {
@@ -26,8 +26,8 @@ private final int jobsASecond = Integer.getInteger("faults.rate", 100);
             FaultRun.Audits audits = run.run(faults, jobs, jobsASecond, batches);
 
             System.out.printf("%s, seed %d: %s%n%s%n", kind, seed, run.applied(), audits);
-Audit audit = audits.jobs();
-audits.groups().assertClean();
+            Audit audit = audits.jobs();
+            audits.groups().assertClean();
             audit.assertClean();
             assertThat(audit.effects()).isPositive();
             assertThat(audit.windowsFull()).isPositive();

@@ -1,6 +1,5 @@
 package io.queuety.faults;
 
-import io.queuety.QueuetyBatches;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.Job;
@@ -10,6 +9,7 @@ import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.Priority;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyTemplate;
 import io.queuety.support.Fact;
@@ -145,9 +145,11 @@ final class Rig implements AutoCloseable {
         return client.getBean(QueuetyJobRepository.class);
     }
 
-    QueuetyBatches batches() { return client.getBean(QueuetyBatches.class); }
+    QueuetyBatches batches() {
+        return client.getBean(QueuetyBatches.class);
+    }
 
-JdbcTemplate jdbc() {
+    JdbcTemplate jdbc() {
         return client.getBean(JdbcTemplate.class);
     }
 

@@ -1,15 +1,15 @@
 package io.queuety.web;
 
-import io.queuety.QueuetyBatches;
-import io.queuety.JobBatchId;
-import io.queuety.JobQuery;
-import io.queuety.JobBatchRequest;
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
+import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.Permit;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
@@ -100,23 +100,33 @@ abstract class EndpointContract {
     }
 
     @Test
- void aBatchIsListedAndCancelledAndItsJobsValuesAreHidden() {
-   JobRequest later = JobRequest.of("transcribe", "secret").delay(Duration.ofHours(1));
-   JobBatchId id = host.getBean(QueuetyBatches.class).dispatch(JobBatchRequest.of(List.of(JobRequest.of("transcribe", "secret"), later)).name("tapes"));
-   long first = jobs.search(JobQuery.all().batch(id), 0, 2).get(1).id();
-   jobs.whenFinished(first).join();
+    void aBatchIsListedAndCancelledAndItsJobsValuesAreHidden() {
+        JobRequest later = JobRequest.of("transcribe", "secret").delay(Duration.ofHours(1));
+        JobBatchId id = host.getBean(QueuetyBatches.class)
+                .dispatch(JobBatchRequest.of(List.of(JobRequest.of("transcribe", "secret"), later))
+                        .name("tapes"));
+        long first = jobs.search(JobQuery.all().batch(id), 0, 2).get(1).id();
+        jobs.whenFinished(first).join();
 
-   Reply job = client.get("/jobs/" + first);
-   assertThat(job.body()).contains("\"steps\":[{\"name\":\"listen\"}]", "\"batch\":" + id).doesNotContain("secret");
-   assertThat(client.get("/batches?name=tapes").json().at("/batches/0/completed").asInt()).isOne();
-   assertThat(client.get("/jobs?batch=" + id).json().at("/total").asInt()).isEqualTo(2);
+        Reply job = client.get("/jobs/" + first);
+        assertThat(job.body())
+                .contains("\"steps\":[{\"name\":\"listen\"}]", "\"batch\":" + id)
+                .doesNotContain("secret");
+        assertThat(client.get("/batches?name=tapes")
+                        .json()
+                        .at("/batches/0/completed")
+                        .asInt())
+                .isOne();
+        assertThat(client.get("/jobs?batch=" + id).json().at("/total").asInt()).isEqualTo(2);
 
-   assertThat(client.post("/batches/cancel", "{\"id\": " + id + "}").body()).isEqualTo("{\"jobs\":1}");
-   assertThat(client.get("/batches/" + id).json().at("/batch/aborted").asBoolean()).isTrue();
-   assertThat(client.post("/batches/cancel", "{\"id\": 987654}").status()).isEqualTo(404);
- }
+        assertThat(client.post("/batches/cancel", "{\"id\": " + id + "}").body())
+                .isEqualTo("{\"jobs\":1}");
+        assertThat(client.get("/batches/" + id).json().at("/batch/aborted").asBoolean())
+                .isTrue();
+        assertThat(client.post("/batches/cancel", "{\"id\": 987654}").status()).isEqualTo(404);
+    }
 
- @Test
+    @Test
     void theHostsOtherRoutesAreLeftAlone() {
         Reply health = new Client(endpoint().replaceFirst("[^/]+$", "health")).get("");
 

@@ -67,9 +67,11 @@ class Host {
         public void bill(String card) {}
 
         @QueuetyHandler("transcribe")
- public void transcribe(String tape, JobContext job) throws Exception { job.reportResult(job.step("listen", String.class, () -> tape)); }
+        public void transcribe(String tape, JobContext job) throws Exception {
+            job.reportResult(job.step("listen", String.class, () -> tape));
+        }
 
- @QueuetyHandler("refund")
+        @QueuetyHandler("refund")
         public void refund(String card) {
             throw new NonRetryableException("No such card:\n" + card, new IllegalStateException(card));
         }

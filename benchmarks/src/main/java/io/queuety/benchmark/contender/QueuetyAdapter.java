@@ -1,14 +1,14 @@
 package io.queuety.benchmark.contender;
 
-import java.util.List;
-import io.queuety.JobBatchRequest;
-import io.queuety.QueuetyBatches;
-import io.queuety.JobBatchId;
-import org.jspecify.annotations.Nullable;
 import com.zaxxer.hikari.HikariDataSource;
+import io.queuety.JobBatchId;
+import io.queuety.JobBatchRequest;
 import io.queuety.JobRequest;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyTemplate;
+import java.util.List;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Queuety, as a Spring Boot application with the starter's defaults. */
@@ -33,8 +33,8 @@ final class QueuetyAdapter implements Adapter {
         ConfigurableApplicationContext application = QueuetyApplication.withoutWorker(pool);
         QueuetyTemplate queuety = application.getBean(QueuetyTemplate.class);
         QueuetyBatches batches = application.getBean(QueuetyBatches.class);
-return new Dispatcher() {
-private @Nullable JobBatchId batch;
+        return new Dispatcher() {
+            private @Nullable JobBatchId batch;
 
             @Override
             public void dispatch(long payload) {
@@ -43,8 +43,16 @@ private @Nullable JobBatchId batch;
 
             @Override
             public void dispatchAll(long first, int count) {
-                List<JobRequest> jobs = LongStream.range(first, first + count).mapToObj(payload -> request(workload, payload)).toList();
- if (!workload.batched()) { queuety.dispatchAll(jobs); } else if (batch == null) { batch = batches.dispatch(JobBatchRequest.of(jobs)); } else { batches.add(batch, jobs); }
+                List<JobRequest> jobs = LongStream.range(first, first + count)
+                        .mapToObj(payload -> request(workload, payload))
+                        .toList();
+                if (!workload.batched()) {
+                    queuety.dispatchAll(jobs);
+                } else if (batch == null) {
+                    batch = batches.dispatch(JobBatchRequest.of(jobs));
+                } else {
+                    batches.add(batch, jobs);
+                }
             }
 
             @Override

@@ -22,7 +22,9 @@ public record Workload(
         @Nullable Quota quota,
         Runs runs,
         boolean held,
-        @Nullable Duration sleep, boolean batched) implements Serializable {
+        @Nullable Duration sleep,
+        boolean batched)
+        implements Serializable {
 
     public static final Workload NO_OP = new Workload(1, 0, null, new Runs(0, 0, false), false, null, false);
 
@@ -44,15 +46,24 @@ public record Workload(
     }
 
     public Workload runs(int shortestMillis, int longestMillis) {
-        return new Workload(handlers, keys, quota, new Runs(shortestMillis, longestMillis, runs.timed()), held, sleep, batched);
+        return new Workload(
+                handlers, keys, quota, new Runs(shortestMillis, longestMillis, runs.timed()), held, sleep, batched);
     }
 
     public Workload timed() {
         return new Workload(
-                handlers, keys, quota, new Runs(runs.shortestMillis(), runs.longestMillis(), true), held, sleep, batched);
+                handlers,
+                keys,
+                quota,
+                new Runs(runs.shortestMillis(), runs.longestMillis(), true),
+                held,
+                sleep,
+                batched);
     }
 
-    public Workload inOneBatch() { return new Workload(handlers, keys, quota, runs, held, sleep, true); }
+    public Workload inOneBatch() {
+        return new Workload(handlers, keys, quota, runs, held, sleep, true);
+    }
 
     public Workload withHeld() {
         return new Workload(handlers, keys, quota, runs, true, sleep, batched);

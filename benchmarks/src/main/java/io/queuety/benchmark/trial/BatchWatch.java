@@ -1,21 +1,23 @@
 package io.queuety.benchmark.trial;
 
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.concurrent.CompletableFuture;
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.Job;
+import io.queuety.JobBatchId;
 import io.queuety.QueuetyBatches;
+import io.queuety.QueuetyJobRepository;
+import io.queuety.benchmark.contender.Contender;
+import io.queuety.benchmark.contender.QueuetyApplication;
+import io.queuety.benchmark.database.Database;
+import io.queuety.benchmark.process.Jvm;
+import io.queuety.benchmark.process.Node;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
-import io.queuety.benchmark.contender.Contender;
-import io.queuety.benchmark.process.Node;
-import io.queuety.JobBatchId;
-import static java.util.Objects.requireNonNull;
-import io.queuety.benchmark.contender.QueuetyApplication;
-import io.queuety.benchmark.process.Jvm;
-import io.queuety.QueuetyJobRepository;
-import io.queuety.benchmark.database.Database;
-import io.queuety.Job;
-import java.time.Duration;
+import org.springframework.context.ConfigurableApplicationContext;
+
 /** Looks at a batch of a million jobs, and counts the statements of callers that wait for its jobs. */
 public record BatchWatch() implements Trial {
 
@@ -25,10 +27,14 @@ public record BatchWatch() implements Trial {
     private static final Duration WAIT = Duration.ofSeconds(2);
 
     @Override
-    public String name() { return "batch-watch"; }
+    public String name() {
+        return "batch-watch";
+    }
 
     @Override
-    public Contender contender() { return Contender.QUEUETY; }
+    public Contender contender() {
+        return Contender.QUEUETY;
+    }
 
     @Override
     public Map<Measure, Double> run(Lab lab) {
@@ -40,14 +46,24 @@ public record BatchWatch() implements Trial {
         double millis = jvm.call(node -> {
             try (var application = QueuetyApplication.withoutWorker(node.pool(url))) {
                 long begin = System.nanoTime();
-                long total = application.getBean(QueuetyBatches.class).find(new JobBatchId(batch)).orElseThrow().total();
+                long total = application
+                        .getBean(QueuetyBatches.class)
+                        .find(new JobBatchId(batch))
+                        .orElseThrow()
+                        .total();
                 if (total != jobs) {
                     throw new IllegalStateException("The batch has " + total + " of " + jobs + " jobs.");
                 }
                 return (System.nanoTime() - begin) / 1e6;
             }
         });
-        return Map.of(Measure.TIME, millis, ONE_WAITER, statements(lab, database, 1), MANY_WAITERS, statements(lab, database, Math.min(jobs, 1_000)));
+        return Map.of(
+                Measure.TIME,
+                millis,
+                ONE_WAITER,
+                statements(lab, database, 1),
+                MANY_WAITERS,
+                statements(lab, database, Math.min(jobs, 1_000)));
     }
 
     private double statements(Lab lab, Database database, long waiters) {
@@ -57,8 +73,11 @@ public record BatchWatch() implements Trial {
         jvm.run(node -> node.keep(QueuetyApplication.withoutWorker(node.pool(url))));
         Meter meter = lab.meter(database, jvm);
         jvm.run(node -> {
-            QueuetyJobRepository jobs = node.kept(ConfigurableApplicationContext.class).getBean(QueuetyJobRepository.class);
-            List<CompletableFuture<Job>> waits = LongStream.range(first, first + waiters).mapToObj(jobs::whenFinished).toList();
+            QueuetyJobRepository jobs =
+                    node.kept(ConfigurableApplicationContext.class).getBean(QueuetyJobRepository.class);
+            List<CompletableFuture<Job>> waits = LongStream.range(first, first + waiters)
+                    .mapToObj(jobs::whenFinished)
+                    .toList();
             Lab.pause(WAIT);
             if (waits.stream().anyMatch(CompletableFuture::isDone)) {
                 throw new IllegalStateException("A caller did not have to wait.");

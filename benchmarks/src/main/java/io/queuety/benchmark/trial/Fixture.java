@@ -8,10 +8,10 @@ public enum Fixture {
     /** A million jobs of the same handler, due from tomorrow. */
     FUTURE,
     /** A million jobs of the same handler, which wait for a job that is due tomorrow. */
-BLOCKED,
-/** One batch of a million jobs. */
-BATCH,
-/** Five million log rows of the same handler, from the last six days. */
+    BLOCKED,
+    /** One batch of a million jobs. */
+    BATCH,
+    /** Five million log rows of the same handler, from the last six days. */
     RETAINED,
     /** A thousand log rows from the last hour. */
     FEW_COUNTING,

@@ -1,21 +1,23 @@
 package io.queuety.benchmark.trial;
 
-import io.queuety.benchmark.contender.QueuetyHandlers;
-import io.queuety.QueuetyBatches;
-import io.queuety.JobRequest;
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.JobBatchRequest;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.LongStream;
+import io.queuety.JobRequest;
+import io.queuety.QueuetyBatches;
+import io.queuety.QueuetyTemplate;
 import io.queuety.benchmark.contender.Contender;
 import io.queuety.benchmark.contender.Probe;
-import static java.util.Objects.requireNonNull;
 import io.queuety.benchmark.contender.QueuetyApplication;
+import io.queuety.benchmark.contender.QueuetyHandlers;
 import io.queuety.benchmark.contender.Workload;
 import io.queuety.benchmark.database.Database;
-import io.queuety.QueuetyTemplate;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
 /** Times how long after a no-op job's start its batch's callback starts, or the job that waits for it. Two processes work. */
 public record FollowUp() implements Trial {
 
@@ -26,10 +28,14 @@ public record FollowUp() implements Trial {
     private static final Duration APART = Duration.ofMillis(70);
 
     @Override
-    public String name() { return "follow-up"; }
+    public String name() {
+        return "follow-up";
+    }
 
     @Override
-    public Contender contender() { return Contender.QUEUETY; }
+    public Contender contender() {
+        return Contender.QUEUETY;
+    }
 
     @Override
     public Map<Measure, Double> run(Lab lab) {
@@ -43,7 +49,8 @@ public record FollowUp() implements Trial {
             }
         });
         workers.awaitDone(2L * PAIRS);
-        Map<Long, Long> starts = workers.starts().stream().collect(Collectors.toMap(Probe.Start::payload, Probe.Start::micros));
+        Map<Long, Long> starts =
+                workers.starts().stream().collect(Collectors.toMap(Probe.Start::payload, Probe.Start::micros));
         workers.stop();
         database.empty();
         return Map.of(CALLBACK, slowest(starts, 0), DEPENDENT, slowest(starts, 1));
@@ -51,7 +58,8 @@ public record FollowUp() implements Trial {
 
     private static void dispatch(QueuetyTemplate queuety, QueuetyBatches batches) {
         for (int pair = 0; pair < PAIRS; pair++) {
-            JobRequest first = JobRequest.of(QueuetyHandlers.name(0), pair).delay(APART.multipliedBy(pair).plusSeconds(1));
+            JobRequest first = JobRequest.of(QueuetyHandlers.name(0), pair)
+                    .delay(APART.multipliedBy(pair).plusSeconds(1));
             JobRequest second = JobRequest.of(QueuetyHandlers.name(0), PAIRS + pair);
             if (pair % 2 == 0) {
                 batches.dispatch(JobBatchRequest.of(List.of(first)).onSuccess(second));
@@ -62,6 +70,11 @@ public record FollowUp() implements Trial {
     }
 
     private static double slowest(Map<Long, Long> starts, int parity) {
-        return LongStream.range(0, PAIRS).filter(pair -> pair % 2 == parity).map(pair -> requireNonNull(starts.get(PAIRS + pair)) - requireNonNull(starts.get(pair))).max().orElseThrow() / 1e3;
+        return LongStream.range(0, PAIRS)
+                        .filter(pair -> pair % 2 == parity)
+                        .map(pair -> requireNonNull(starts.get(PAIRS + pair)) - requireNonNull(starts.get(pair)))
+                        .max()
+                        .orElseThrow()
+                / 1e3;
     }
 }

@@ -26,8 +26,8 @@ record Seeding(Lab lab, Contender contender, Database database) {
             case EMPTY -> {}
             case HELD -> held(MILLION);
             case FUTURE -> future();
-case BLOCKED -> blocked();
-case BATCH -> batch();
+            case BLOCKED -> blocked();
+            case BATCH -> batch();
             case RETAINED -> logs(Workload.NO_OP, 1, 5 * MILLION, Duration.ofDays(6));
             case FEW_COUNTING -> logs(Workload.NO_OP, 1, FEW, Duration.ofHours(1));
             case MANY_COUNTING -> logs(Workload.NO_OP, 1, MILLION, Duration.ofHours(1));
@@ -66,25 +66,28 @@ case BATCH -> batch();
     }
 
     private void blocked() {
-   String url = database.url();
-   lab.dispatcher(contender).run(node -> {
-      try (var application = QueuetyApplication.withoutWorker(node.pool(url))) {
-         QueuetyTemplate queuety = application.getBean(QueuetyTemplate.class);
-         JobRequest job = JobRequest.of(QueuetyHandlers.name(0), 0);
-         queuety.dispatch(job.after(queuety.dispatch(job.delay(Duration.ofDays(1)))));
-      }
-   });
-   long original = database.number("SELECT job_id FROM queuety_links");
-   Copies.add(database, "queuety_jobs", "id = " + original, lab.scaled(MILLION), Map.of());
-   database.jdbc().update("INSERT INTO queuety_links SELECT before_id, j.id, l.lane, ordinal, met FROM queuety_links l, queuety_jobs j WHERE j.id > ?", original);
- }
+        String url = database.url();
+        lab.dispatcher(contender).run(node -> {
+            try (var application = QueuetyApplication.withoutWorker(node.pool(url))) {
+                QueuetyTemplate queuety = application.getBean(QueuetyTemplate.class);
+                JobRequest job = JobRequest.of(QueuetyHandlers.name(0), 0);
+                queuety.dispatch(job.after(queuety.dispatch(job.delay(Duration.ofDays(1)))));
+            }
+        });
+        long original = database.number("SELECT job_id FROM queuety_links");
+        Copies.add(database, "queuety_jobs", "id = " + original, lab.scaled(MILLION), Map.of());
+        database.jdbc()
+                .update(
+                        "INSERT INTO queuety_links SELECT before_id, j.id, l.lane, ordinal, met FROM queuety_links l, queuety_jobs j WHERE j.id > ?",
+                        original);
+    }
 
- private void batch() {
-   fill(Workload.NO_OP.inOneBatch(), 1);
-   copyJobs("PENDING", MILLION, Map.of());
- }
+    private void batch() {
+        fill(Workload.NO_OP.inOneBatch(), 1);
+        copyJobs("PENDING", MILLION, Map.of());
+    }
 
- private void logs(Workload workload, int originals, int rows, Duration span) {
+    private void logs(Workload workload, int originals, int rows, Duration span) {
         fill(workload, originals);
         run(workload, originals);
         int copies = lab.scaled(rows) / originals + 1;

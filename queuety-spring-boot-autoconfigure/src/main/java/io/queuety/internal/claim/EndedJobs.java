@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+
 /**
  * The jobs whose ends have committed, until what waits for them has been looked at. Asking for their dependents takes a
  * statement, which is saved where a later poll shows that no job waits for any other.
@@ -45,7 +46,8 @@ public final class EndedJobs {
             if (!claim.permit()) {
                 // An abort may have ended a job that was to be pending again, so every ending is looked at.
                 (ending.status() == JobStatus.COMPLETED ? completed : others).add(claim.id());
-                // No poll shows the dependents that a retried job's failure has cancelled, and a cancel has no poll at all.
+                // No poll shows the dependents that a retried job's failure has cancelled, and a cancel has no poll at
+                // all.
                 mayHaveDropped |= claim.lease() == 0 || (claim.token() > 1 && claim.attempt() == 1);
                 if (claim.batch() > 0 && claim.batch() != lastBatch) {
                     lastBatch = claim.batch();
@@ -77,7 +79,8 @@ public final class EndedJobs {
 
     /** Stops waiting for a poll, which a process whose threads are all busy does not make. Returns whether any did. */
     public synchronized boolean askAboutOlderThan(long nanos) {
-        boolean any = !unasked.isEmpty() && System.nanoTime() - unasked.element().at() >= nanos;
+        boolean any =
+                !unasked.isEmpty() && System.nanoTime() - unasked.element().at() >= nanos;
         while (any && !unasked.isEmpty()) {
             changed.add(unasked.remove().jobs());
         }

@@ -17,7 +17,7 @@ public final class JobClaimerFactory {
     private final UsageReader usageReader;
     private final HeldClaims held;
     private final Lease lease;
-private final EndedJobs ended;
+    private final EndedJobs ended;
 
     public JobClaimerFactory(
             Store store,
@@ -25,7 +25,9 @@ private final EndedJobs ended;
             LimitRegistry registry,
             UsageReader usageReader,
             HeldClaims held,
-            Lease lease, EndedJobs ended) { this.ended = ended;
+            Lease lease,
+            EndedJobs ended) {
+        this.ended = ended;
         this.store = store;
         this.handlers = handlers;
         this.registry = registry;
@@ -41,7 +43,8 @@ private final EndedJobs ended;
         RoomOffers offers = new RoomOffers(store, states);
         PollSchedule schedule = new PollSchedule(states, new StartEstimator(store), settings);
         return new JobClaimer(
-                new LanePoller(store, registry, throttles, new CrowdedLanes(states, throttles.create(), settings), ended),
+                new LanePoller(
+                        store, registry, throttles, new CrowdedLanes(states, throttles.create(), settings), ended),
                 new LaneClassifier(handlers, lease, states, offers),
                 new LimitedClaim(store, registry, candidateReader, usageReader, offers, schedule),
                 new UnlimitedClaim(store, candidateReader, schedule),

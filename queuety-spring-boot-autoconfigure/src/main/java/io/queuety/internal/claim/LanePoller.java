@@ -27,12 +27,13 @@ final class LanePoller {
     private final Throttles throttles;
     private final Throttle fullPolls;
     private final CrowdedLanes crowded;
-private final EndedJobs ended;
+    private final EndedJobs ended;
     private final Map<Long, LaneHead> watched = new HashMap<>();
     private long partialPollNanos;
     private boolean partial;
 
-    LanePoller(Store store, LimitRegistry registry, Throttles throttles, CrowdedLanes crowded, EndedJobs ended) { this.ended = ended;
+    LanePoller(Store store, LimitRegistry registry, Throttles throttles, CrowdedLanes crowded, EndedJobs ended) {
+        this.ended = ended;
         this.store = store;
         this.registry = registry;
         this.throttles = throttles;
@@ -60,7 +61,7 @@ private final EndedJobs ended;
     private Poll pollAll() {
         long began = System.nanoTime();
         Poll poll = store.pending().poll();
-ended.onFullPoll(began, poll.anyBlocked());
+        ended.onFullPoll(began, poll.anyBlocked());
         Map<String, List<LaneHead>> byHandler = poll.lanes().stream()
                 .collect(Collectors.groupingBy(head -> head.lane().handler()));
         List<LaneHead> lanes = new ArrayList<>();

@@ -1,9 +1,9 @@
 package io.queuety.internal.claim;
 
-import java.util.List;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Signals;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -24,9 +24,9 @@ public final class Wakeups implements AutoCloseable {
         default void onRoomFreed(String handler, String key) {}
 
         /** These running jobs have been aborted. */
-default void onAborted(List<Long> jobs) {}
+        default void onAborted(List<Long> jobs) {}
 
-/** A provider has asked for a pause, which is about to be stored. */
+        /** A provider has asked for a pause, which is about to be stored. */
         default void beforePause() {}
     }
 

@@ -1,10 +1,8 @@
 package io.queuety.internal.completion;
 
-import io.queuety.internal.claim.EndedJobs;
-import java.util.Set;
-import java.util.function.Predicate;
 import io.queuety.JobStatus;
 import io.queuety.Outcome;
+import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.OversizedJob;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.lease.HeldClaims;
@@ -20,7 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,18 +38,20 @@ public final class Completion {
     private static final String REFUSED_ERROR =
             "The database refused to store this error's text. The worker's log has it.";
 
-    private static final String REFUSED_RESULT = "Its handler returned, and the database refused to store its result. Check that its encoding is UTF-8.";
+    private static final String REFUSED_RESULT =
+            "Its handler returned, and the database refused to store its result. Check that its encoding is UTF-8.";
 
-/** What a transaction has worked out, and the endings that follow from it. */
-public record Decided<T>(T value, List<Ending> endings) {}
+    /** What a transaction has worked out, and the endings that follow from it. */
+    public record Decided<T>(T value, List<Ending> endings) {}
 
-private final Store store;
+    private final Store store;
     private final LimitRegistry registry;
     private final HeldClaims held;
     private final Wakeups wakeups;
-private final EndedJobs ended;
+    private final EndedJobs ended;
 
-    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) { this.ended = ended;
+    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
+        this.ended = ended;
         this.store = store;
         this.registry = registry;
         this.held = held;
@@ -86,13 +88,16 @@ private final EndedJobs ended;
     }
 
     /** Cancels as {@link #cancel} does, and marks the running ones, whose own endings then cancel them. Returns the number of both. */
-public int abort(List<Long> ids) {
- List<Long> running = store.endings().markAborted(ids);
- wakeups.here().onAborted(running);
- return running.size() + cancel(ids.stream().filter(Predicate.not(Set.copyOf(running)::contains)).toList());
-}
+    public int abort(List<Long> ids) {
+        List<Long> running = store.endings().markAborted(ids);
+        wakeups.here().onAborted(running);
+        return running.size()
+                + cancel(ids.stream()
+                        .filter(Predicate.not(Set.copyOf(running)::contains))
+                        .toList());
+    }
 
-/** Fails jobs that can never start. */
+    /** Fails jobs that can never start. */
     public void reject(List<OversizedJob> jobs) {
         if (jobs.isEmpty()) {
             return;
@@ -131,7 +136,7 @@ public int abort(List<Long> ids) {
             concernsOthers |= ending.status() == JobStatus.PENDING || (claim.permit() && endFreesRoom(claim));
         }
         ended.add(endings);
-if (concernsOthers) {
+        if (concernsOthers) {
             wakeups.everywhere();
         }
     }
@@ -146,24 +151,28 @@ if (concernsOthers) {
     }
 
     /** Ends jobs that this process holds only by their rows' locks, in the transaction that decides so. Returns its value. */
-public <T> T endLocked(Function<Transaction, Decided<T>> decide) {
- Decided<T> decided = store.inTransaction(tx -> {
-  Decided<T> made = decide.apply(tx);
-  write(tx, made.endings());
-  // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
-  tx.uniqueIds().release(made.endings().stream().filter(ending -> ending.claim().unique() && ending.status() != JobStatus.PENDING).map(ending -> ending.claim().id()).toList());
-  return made;
- });
- announce(decided.endings());
- return decided.value();
-}
+    public <T> T endLocked(Function<Transaction, Decided<T>> decide) {
+        Decided<T> decided = store.inTransaction(tx -> {
+            Decided<T> made = decide.apply(tx);
+            write(tx, made.endings());
+            // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
+            tx.uniqueIds()
+                    .release(made.endings().stream()
+                            .filter(ending -> ending.claim().unique() && ending.status() != JobStatus.PENDING)
+                            .map(ending -> ending.claim().id())
+                            .toList());
+            return made;
+        });
+        announce(decided.endings());
+        return decided.value();
+    }
 
-private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, Ending> decide) {
- return endLocked(tx -> {
-  List<Ending> endings = lock.apply(tx).stream().map(decide).toList();
-  return new Decided<>(endings.size(), endings);
- });
-}
+    private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, Ending> decide) {
+        return endLocked(tx -> {
+            List<Ending> endings = lock.apply(tx).stream().map(decide).toList();
+            return new Decided<>(endings.size(), endings);
+        });
+    }
 
     private void endAlone(Ending ending, Map<Ending, DataAccessException> refused) {
         DataAccessException refusal = tryStore(List.of(ending));
@@ -171,9 +180,9 @@ private int endLocked(Function<Transaction, List<Claim>> lock, Function<Claim, E
             refusal = tryStore(List.of(ending.withError(REFUSED_ERROR)));
         }
         if (refusal != null && ending.result() != null) {
- refusal = tryStore(List.of(ending.as(JobStatus.FAILED).withError(REFUSED_RESULT)));
-}
-if (refusal != null) {
+            refusal = tryStore(List.of(ending.as(JobStatus.FAILED).withError(REFUSED_RESULT)));
+        }
+        if (refusal != null) {
             refused.put(ending, refusal);
         }
     }

@@ -1,11 +1,10 @@
 package io.queuety.internal.handler;
 
-import java.nio.charset.StandardCharsets;
-import org.springframework.core.ParameterizedTypeReference;
 import io.queuety.NonRetryableException;
 import io.queuety.internal.limit.Bounds;
 import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Type;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JacksonModule;
@@ -61,13 +61,16 @@ public final class Payloads {
     /** Returns a payload's JSON in UTF-8. It stops at the size limit, so a huge payload costs no memory. */
     public byte[] write(String handler, @Nullable Object payload) {
         Set<Object> plain = payload == null ? Set.of() : check(handler, payload);
-        return write(() -> "payload for the handler '" + handler + "'", payload, plain); }
+        return write(() -> "payload for the handler '" + handler + "'", payload, plain);
+    }
 
-/** Returns the JSON of a result or a step's value, under the same rules. */
-public String writeValue(String what, @Nullable Object value) { return new String(write(() -> what, value, Set.of()), StandardCharsets.UTF_8); }
+    /** Returns the JSON of a result or a step's value, under the same rules. */
+    public String writeValue(String what, @Nullable Object value) {
+        return new String(write(() -> what, value, Set.of()), StandardCharsets.UTF_8);
+    }
 
-private byte[] write(Supplier<String> what, @Nullable Object payload, Set<Object> plain) {
-Bounded json = new Bounded();
+    private byte[] write(Supplier<String> what, @Nullable Object payload, Set<Object> plain) {
+        Bounded json = new Bounded();
         try {
             PlainValues.addTo(mapper.writer(), plain).writeValue(json, payload);
             return json.toByteArray();
@@ -117,18 +120,28 @@ Bounded json = new Bounded();
     }
 
     /** Reads a payload, or throws an error that quotes none of it. */
-    public @Nullable Object read(String json, Type type) { return read("payload", json, type); }
+    public @Nullable Object read(String json, Type type) {
+        return read("payload", json, type);
+    }
 
-/** Reads a step's value, which is null if the step returned that. */
-@SuppressWarnings({"unchecked", "NullAway"})
-public <T> T readValue(String what, String json, ParameterizedTypeReference<T> type) { return (T) read(what, json, type.getType()); }
+    /** Reads a step's value, which is null if the step returned that. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    public <T> T readValue(String what, String json, ParameterizedTypeReference<T> type) {
+        return (T) read(what, json, type.getType());
+    }
 
-public <T> Optional<T> readResult(String json, ParameterizedTypeReference<T> type) {
- try { return Optional.ofNullable(readValue("result", json, type)); }
- catch (NonRetryableException e) { throw new IllegalArgumentException("The result cannot be read as " + type.getType().getTypeName() + ". Ask for the type that the handler has reported.", e); }
-}
+    public <T> Optional<T> readResult(String json, ParameterizedTypeReference<T> type) {
+        try {
+            return Optional.ofNullable(readValue("result", json, type));
+        } catch (NonRetryableException e) {
+            throw new IllegalArgumentException(
+                    "The result cannot be read as " + type.getType().getTypeName()
+                            + ". Ask for the type that the handler has reported.",
+                    e);
+        }
+    }
 
-private @Nullable Object read(String what, String json, Type type) {
+    private @Nullable Object read(String what, String json, Type type) {
         if (type == Void.class) {
             return null;
         }
@@ -153,8 +166,8 @@ private @Nullable Object read(String what, String json, Type type) {
             }
             return payload;
         } catch (JacksonException e) {
-            throw new NonRetryableException("The " + what + " cannot be read as " + type.getTypeName() + " (" + describe(e)
-                    + "). Make the handler's type fit the job's JSON, and retry the job.");
+            throw new NonRetryableException("The " + what + " cannot be read as " + type.getTypeName() + " ("
+                    + describe(e) + "). Make the handler's type fit the job's JSON, and retry the job.");
         }
     }
 

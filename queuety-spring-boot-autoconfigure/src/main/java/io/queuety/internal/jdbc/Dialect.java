@@ -84,15 +84,15 @@ public enum Dialect {
     }
 
     /** Returns the clause that locks rows against a writer, and where the database can, against nobody else. */
-String sharedLock() {
- return switch (this) {
-  case POSTGRESQL -> " FOR KEY SHARE";
-  case MYSQL, MARIADB -> " LOCK IN SHARE MODE";
-  case H2 -> " FOR UPDATE";
- };
-}
+    String sharedLock() {
+        return switch (this) {
+            case POSTGRESQL -> " FOR KEY SHARE";
+            case MYSQL, MARIADB -> " LOCK IN SHARE MODE";
+            case H2 -> " FOR UPDATE";
+        };
+    }
 
-boolean innoDb() {
+    boolean innoDb() {
         return this == MYSQL || this == MARIADB;
     }
 }

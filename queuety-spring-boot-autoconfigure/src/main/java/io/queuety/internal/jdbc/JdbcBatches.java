@@ -15,6 +15,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A batch is open while it has a row in {@code queuety_open_batches}. Whoever gives it a job shares that row's lock until
  * the commit, and finishing it takes the lock alone, so a batch never finishes past a job that it cannot see yet.
@@ -72,7 +73,10 @@ class JdbcBatches implements Batches {
             """;
 
     private record Callbacks(
-            boolean cancelled, @Nullable String onSuccess, @Nullable String onFailure, @Nullable String onFinish) {}
+            boolean cancelled,
+            @Nullable String onSuccess,
+            @Nullable String onFailure,
+            @Nullable String onFinish) {}
 
     final Database database;
     private final JdbcDispatches dispatches;
@@ -88,7 +92,11 @@ class JdbcBatches implements Batches {
         return database.dispatching(true, session -> {
             Prerequisites prerequisites = Prerequisites.read(database, session, joins, batch.jobs());
             long id = session.insertForId(
-                    INSERT, batch.name(), Json.of(batch.onSuccess()), Json.of(batch.onFailure()), Json.of(batch.onFinish()));
+                    INSERT,
+                    batch.name(),
+                    Json.of(batch.onSuccess()),
+                    Json.of(batch.onFailure()),
+                    Json.of(batch.onFinish()));
             List<Dispatches.Stored> jobs = dispatches.store(session, joins, inBatch(batch.jobs(), id), prerequisites);
             if (jobs.stream().noneMatch(Dispatches.Stored::created)) {
                 return new Dispatched(id, jobs, makeCallbacks(session, id, true));
@@ -103,15 +111,18 @@ class JdbcBatches implements Batches {
         boolean joins = database.callerHasTransaction();
         return database.dispatching(true, session -> {
             // What is already known to fail must not spoil a transaction whose snapshot still shows the batch open.
-            Optional<BatchRow> committed = joins && database.hasSidePool() ? database.call(other -> find(other, id)) : Optional.empty();
+            Optional<BatchRow> committed =
+                    joins && database.hasSidePool() ? database.call(other -> find(other, id)) : Optional.empty();
             BatchRow batch = (committed.isPresent() ? committed : find(session, id))
                     .orElseThrow(() -> new IllegalArgumentException(
                             "There is no batch " + id + ". It never existed, or retention has removed it."));
             if (batch.cancelled() || batch.finishedAt() != Micros.NEVER || !holdOpen(session, database.dialect(), id)) {
-                throw new IllegalStateException("The batch " + id + " has " + (batch.cancelled() ? "been cancelled" : "finished")
-                        + ", so it takes no more jobs. Add jobs from one of its own, or in the transaction that dispatches it.");
+                throw new IllegalStateException(
+                        "The batch " + id + " has " + (batch.cancelled() ? "been cancelled" : "finished")
+                                + ", so it takes no more jobs. Add jobs from one of its own, or in the transaction that dispatches it.");
             }
-            return dispatches.store(session, joins, inBatch(jobs, id), Prerequisites.read(database, session, joins, jobs));
+            return dispatches.store(
+                    session, joins, inBatch(jobs, id), Prerequisites.read(database, session, joins, jobs));
         });
     }
 
@@ -133,8 +144,12 @@ class JdbcBatches implements Batches {
     @Override
     public Map<JobStatus, Long> counts(long id) {
         return database
-                .joining(false, session -> session.query(
-                        COUNTS, (row, index) -> Map.entry(JobStatus.valueOf(row.getString(1)), row.getLong(2)), id))
+                .joining(
+                        false,
+                        session -> session.query(
+                                COUNTS,
+                                (row, index) -> Map.entry(JobStatus.valueOf(row.getString(1)), row.getLong(2)),
+                                id))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -166,7 +181,8 @@ class JdbcBatches implements Batches {
 
     @Override
     public void cancel(long id) {
-        database.run(session -> session.update("UPDATE queuety_batches SET cancelled = TRUE WHERE id = ? AND NOT succeeded", id));
+        database.run(session ->
+                session.update("UPDATE queuety_batches SET cancelled = TRUE WHERE id = ? AND NOT succeeded", id));
     }
 
     @Override
@@ -194,12 +210,14 @@ class JdbcBatches implements Batches {
     }
 
     boolean hasUnfinishedJobs(Session session, long id) throws SQLException {
-        return !session.longs(LAST_WITH_STATUS.formatted("'PENDING', 'PROCESSING'"), id).isEmpty();
+        return !session.longs(LAST_WITH_STATUS.formatted("'PENDING', 'PROCESSING'"), id)
+                .isEmpty();
     }
 
     /** Takes a batch that has no unfinished job. */
     boolean allCompleted(Session session, long id) throws SQLException {
-        return session.longs(LAST_WITH_STATUS.formatted("'FAILED', 'CANCELLED'"), id).isEmpty();
+        return session.longs(LAST_WITH_STATUS.formatted("'FAILED', 'CANCELLED'"), id)
+                .isEmpty();
     }
 
     /** Taking a callback out of the batch's row commits with its job, so it is made once. */
@@ -229,7 +247,8 @@ class JdbcBatches implements Batches {
     }
 
     private static Optional<BatchRow> find(Session session, long id) throws SQLException {
-        return session.query(ROWS + "WHERE id = ?", JdbcBatches::row, id).stream().findFirst();
+        return session.query(ROWS + "WHERE id = ?", JdbcBatches::row, id).stream()
+                .findFirst();
     }
 
     private static BatchRow row(ResultSet row, int index) throws SQLException {

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+
 final class JdbcChains implements Chains {
 
     /** A blocked job has never run, so only a prerequisite can have given it an error. */
@@ -92,13 +93,15 @@ final class JdbcChains implements Chains {
 
     private Map<Long, State> states(String sql, Collection<Long> jobs) {
         return database
-                .pinned(session -> session.query(sql, (row, index) -> Map.entry(row.getLong(1), STORED.get(row.getInt(2))), jobs))
+                .pinned(session ->
+                        session.query(sql, (row, index) -> Map.entry(row.getLong(1), STORED.get(row.getInt(2))), jobs))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private static Link link(ResultSet row) throws SQLException {
         String status = row.getString(4);
-        return new Link(row.getLong(1), row.getLong(2), row.getLong(3), status == null ? null : JobStatus.valueOf(status));
+        return new Link(
+                row.getLong(1), row.getLong(2), row.getLong(3), status == null ? null : JobStatus.valueOf(status));
     }
 }

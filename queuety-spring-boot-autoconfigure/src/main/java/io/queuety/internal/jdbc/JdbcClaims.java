@@ -106,7 +106,11 @@ class JdbcClaims implements Claims {
                     now,
                     now,
                     false,
-                    true, false, 0, false, null,
+                    true,
+                    false,
+                    0,
+                    false,
+                    null,
                     "",
                     List.of()));
         }

@@ -33,24 +33,30 @@ class JdbcDispatches implements Dispatches {
 
     @Override
     public List<Stored> store(List<NewJob> jobs) {
- if (jobs.stream().allMatch(job -> job.uniqueId() == null && job.after().isEmpty())) {
-  return created(database.dispatching(jobs.size() > 1, session -> insertAll(session, jobs)));
- }
- boolean joins = database.callerHasTransaction();
- return database.dispatching(true, session -> store(session, joins, jobs, Prerequisites.read(database, session, joins, jobs)));
-}
+        if (jobs.stream().allMatch(job -> job.uniqueId() == null && job.after().isEmpty())) {
+            return created(database.dispatching(jobs.size() > 1, session -> insertAll(session, jobs)));
+        }
+        boolean joins = database.callerHasTransaction();
+        return database.dispatching(
+                true, session -> store(session, joins, jobs, Prerequisites.read(database, session, joins, jobs)));
+    }
 
-/** Takes a session in a transaction, and whether that is the caller's. */
-List<Stored> store(Session session, boolean joins, List<NewJob> jobs, Prerequisites prerequisites) throws SQLException {
- UniqueDispatch.Inserter inserter = fresh -> {
-  List<Long> ids = insertAll(session, fresh.stream().map(prerequisites::blockedIfNeeded).toList());
-  prerequisites.link(session, fresh, ids);
-  return ids;
- };
- if (jobs.stream().allMatch(job -> job.uniqueId() == null)) { return created(inserter.insert(jobs)); }
- boolean snapshot = joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
- return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot)).store(jobs, inserter);
-}
+    /** Takes a session in a transaction, and whether that is the caller's. */
+    List<Stored> store(Session session, boolean joins, List<NewJob> jobs, Prerequisites prerequisites)
+            throws SQLException {
+        UniqueDispatch.Inserter inserter = fresh -> {
+            List<Long> ids = insertAll(
+                    session, fresh.stream().map(prerequisites::blockedIfNeeded).toList());
+            prerequisites.link(session, fresh, ids);
+            return ids;
+        };
+        if (jobs.stream().allMatch(job -> job.uniqueId() == null)) {
+            return created(inserter.insert(jobs));
+        }
+        boolean snapshot =
+                joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+        return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot)).store(jobs, inserter);
+    }
 
     @Override
     public boolean joinsTransaction() {
@@ -77,9 +83,11 @@ List<Stored> store(Session session, boolean joins, List<NewJob> jobs, Prerequisi
         });
     }
 
-    private static List<Stored> created(List<Long> ids) { return ids.stream().map(id -> new Stored(id, true)).toList(); }
+    private static List<Stored> created(List<Long> ids) {
+        return ids.stream().map(id -> new Stored(id, true)).toList();
+    }
 
-List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
+    List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
         List<Long> ids = new ArrayList<>(jobs.size());
         while (ids.size() < jobs.size()) {
             int end = ids.size();
@@ -122,11 +130,17 @@ List<Long> insertAll(Session session, List<NewJob> jobs) throws SQLException {
                 job.payload(),
                 guardedHandler(job),
                 Rows.stored(job.limits()),
-                Rows.units(job.cost()), batch(job)); }
+                Rows.units(job.cost()),
+                batch(job));
+    }
 
-static long lane(NewJob job) { return job.blocked() ? Chains.BLOCKED_LANE : Hashes.lane(job); }
+    static long lane(NewJob job) {
+        return job.blocked() ? Chains.BLOCKED_LANE : Hashes.lane(job);
+    }
 
-static @Nullable Long batch(NewJob job) { return job.batch() == 0 ? null : job.batch(); }
+    static @Nullable Long batch(NewJob job) {
+        return job.batch() == 0 ? null : job.batch();
+    }
 
     /** Returns the handler as workers of the release before see it. None of them has one without a name. */
     static String visibleHandler(NewJob job) {

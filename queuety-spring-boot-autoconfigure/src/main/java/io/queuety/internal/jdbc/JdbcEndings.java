@@ -77,13 +77,15 @@ class JdbcEndings implements Endings {
             WHERE id IN (?) AND worker_id IS NOT NULL AND NOT aborted FOR UPDATE SKIP LOCKED
             """;
 
-private static final String MARK_ABORTED = "UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET aborted = TRUE WHERE id IN (?)";
+    private static final String MARK_ABORTED =
+            "UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET aborted = TRUE WHERE id IN (?)";
 
-private static final String ABORTED = "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND aborted";
+    private static final String ABORTED =
+            "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND aborted";
 
-private record Holder(long id, int token, long lease) {}
+    private record Holder(long id, int token, long lease) {}
 
-private record Held(long reportedStart, boolean aborted) {}
+    private record Held(long reportedStart, boolean aborted) {}
 
     final Database database;
 
@@ -149,18 +151,22 @@ private record Held(long reportedStart, boolean aborted) {}
     }
 
     @Override
-public List<Long> markAborted(List<Long> ids) {
- return database.transaction(session -> {
-  List<Long> running = session.longs(LOCK_RUNNING, ids);
-  if (!running.isEmpty()) { session.update(MARK_ABORTED, running); }
-  return running;
- });
-}
+    public List<Long> markAborted(List<Long> ids) {
+        return database.transaction(session -> {
+            List<Long> running = session.longs(LOCK_RUNNING, ids);
+            if (!running.isEmpty()) {
+                session.update(MARK_ABORTED, running);
+            }
+            return running;
+        });
+    }
 
-@Override
-public List<Long> aborted(List<Long> ids) { return database.pinned(session -> session.longs(ABORTED, ids)); }
+    @Override
+    public List<Long> aborted(List<Long> ids) {
+        return database.pinned(session -> session.longs(ABORTED, ids));
+    }
 
-/** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
+    /** Returns how long before {@code now} an instant of {@link System#nanoTime()} was, rounded to make it later. */
     static long age(long nanos, long now) {
         return Math.max(0, (now - nanos) / 1_000);
     }
@@ -170,7 +176,8 @@ public List<Long> aborted(List<Long> ids) { return database.pinned(session -> se
         session.query(
                         LOCK_CLAIMED,
                         (row, index) -> Map.entry(
-                                new Holder(row.getLong(1), row.getInt(2), row.getLong(3)), new Held(Rows.orNever(row, 4), row.getBoolean(5))),
+                                new Holder(row.getLong(1), row.getInt(2), row.getLong(3)),
+                                new Held(Rows.orNever(row, 4), row.getBoolean(5))),
                         endings.stream().map(ending -> ending.claim().id()).toList())
                 .forEach(row -> rows.put(row.getKey(), row.getValue()));
         // In this order, so that the time in between makes a run look later, never earlier.
@@ -181,11 +188,17 @@ public List<Long> aborted(List<Long> ids) { return database.pinned(session -> se
         for (Ending ending : endings) {
             Claim claim = ending.claim();
             Held row = rows.remove(new Holder(claim.id(), claim.token(), claim.lease()));
-            if (row != null) { held.add(row.aborted() && ending.status() != JobStatus.COMPLETED ? ending.as(JobStatus.CANCELLED) : ending);
+            if (row != null) {
+                held.add(
+                        row.aborted() && ending.status() != JobStatus.COMPLETED
+                                ? ending.as(JobStatus.CANCELLED)
+                                : ending);
                 if (ending.run() != null) {
                     log.add(logRow(
                             ending,
-                            ending.run(), row.reportedStart(), instant -> Math.max(claim.claimedAt(), now - age(instant, nanos))));
+                            ending.run(),
+                            row.reportedStart(),
+                            instant -> Math.max(claim.claimedAt(), now - age(instant, nanos))));
                 }
             }
         }
@@ -208,9 +221,14 @@ public List<Long> aborted(List<Long> ids) { return database.pinned(session -> se
             session.update(COMPLETE, now, completed);
         }
         for (Ending ending : endings) {
- if (ending.result() != null) { session.update("UPDATE queuety_jobs SET result = ? WHERE id = ?", ending.result(), ending.claim().id()); }
-}
-for (Map.Entry<List<?>, List<Long>> alike : others.entrySet()) {
+            if (ending.result() != null) {
+                session.update(
+                        "UPDATE queuety_jobs SET result = ? WHERE id = ?",
+                        ending.result(),
+                        ending.claim().id());
+            }
+        }
+        for (Map.Entry<List<?>, List<Long>> alike : others.entrySet()) {
             session.update(
                     END,
                     Stream.concat(alike.getKey().stream(), Stream.of(alike.getValue()))

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class JdbcHousekeeping implements Housekeeping {
 
     /** A batch needs its jobs. A job needs those that it waits for, and a cancelled one may yet be revived. */
-private static final String OLD_JOBS = """
+    private static final String OLD_JOBS = """
             SELECT id FROM queuety_jobs j /*! FORCE INDEX (queuety_jobs_finished) */
             WHERE status IN ('COMPLETED', 'CANCELLED') AND finished_at > ? AND finished_at <= ? AND (? OR handler IN (?))
               AND (batch_id IS NULL OR NOT EXISTS (SELECT 1 FROM queuety_batches b WHERE b.id = j.batch_id))
@@ -72,11 +72,14 @@ private static final String OLD_JOBS = """
                     List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finished.until());
                     // One that an open dispatch has found as its duplicate stays until the next time.
                     Set<Long> held = new JdbcUniqueIds(database.on(session)).release(ids);
-                    List<Long> free = ids.stream().filter(id -> !held.contains(id)).toList();
-for (String table : free.isEmpty() ? List.<String>of() : List.of("queuety_links", "queuety_steps", "queuety_progress")) {
- session.update("DELETE FROM " + table + " WHERE job_id IN (?)", free);
-}
-return session.update(DELETE_JOBS, free);
+                    List<Long> free =
+                            ids.stream().filter(id -> !held.contains(id)).toList();
+                    for (String table : free.isEmpty()
+                            ? List.<String>of()
+                            : List.of("queuety_links", "queuety_steps", "queuety_progress")) {
+                        session.update("DELETE FROM " + table + " WHERE job_id IN (?)", free);
+                    }
+                    return session.update(DELETE_JOBS, free);
                 });
     }
 
@@ -103,8 +106,18 @@ return session.update(DELETE_JOBS, free);
     @Override
     public void clear() {
         database.joining(true, session -> {
-            for (String table :
-                    List.of("jobs", "logs", "keys", "uniques", "windows", "batches", "open_batches", "links", "steps", "progress")) { session.update("DELETE FROM queuety_" + table);
+            for (String table : List.of(
+                    "jobs",
+                    "logs",
+                    "keys",
+                    "uniques",
+                    "windows",
+                    "batches",
+                    "open_batches",
+                    "links",
+                    "steps",
+                    "progress")) {
+                session.update("DELETE FROM queuety_" + table);
             }
             return session.update(CLEAR_LIMITS);
         });

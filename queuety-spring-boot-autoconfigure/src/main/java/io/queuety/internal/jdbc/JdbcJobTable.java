@@ -1,8 +1,5 @@
 package io.queuety.internal.jdbc;
 
-import io.queuety.internal.store.Chains;
-import java.util.Collection;
-import java.util.function.Consumer;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
@@ -10,17 +7,20 @@ import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.Waits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
@@ -31,11 +31,13 @@ final class JdbcJobTable implements JobTable {
             FROM queuety_jobs
             """;
 
-private static final String SEARCH = JOBS + "WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s";
+    private static final String SEARCH = JOBS + "WHERE %s ORDER BY id DESC LIMIT %s OFFSET %s";
 
-private static final String UNFINISHED = "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at IS NULL AND NOT permit";
+    private static final String UNFINISHED =
+            "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at IS NULL AND NOT permit";
 
-private static final String NOT_IN_CANCELLED_BATCH = "NOT EXISTS (SELECT 1 FROM queuety_batches b WHERE b.id = batch_id AND b.cancelled)";
+    private static final String NOT_IN_CANCELLED_BATCH =
+            "NOT EXISTS (SELECT 1 FROM queuety_batches b WHERE b.id = batch_id AND b.cancelled)";
 
     private static final String LOG = """
             SELECT job_id, handler, attempt, outcome, started_at, finished_at, cost, error
@@ -72,16 +74,31 @@ private static final String NOT_IN_CANCELLED_BATCH = "NOT EXISTS (SELECT 1 FROM 
     public List<Job> search(JobQuery query, long offset, int most) {
         return database.joining(false, session -> {
             JobCondition filter = JobCondition.of(query, session);
-            return inQueues(session, session.query(SEARCH.formatted(filter.sql(), most, offset), JdbcJobTable::job, filter.args().toArray())); }); }
+            return inQueues(
+                    session,
+                    session.query(
+                            SEARCH.formatted(filter.sql(), most, offset),
+                            JdbcJobTable::job,
+                            filter.args().toArray()));
+        });
+    }
 
-@Override
-public List<Job> withIds(Collection<Long> ids) { return database.call(session -> inQueues(session, session.query(JOBS + "WHERE id IN (?) AND NOT permit", JdbcJobTable::job, ids))); }
+    @Override
+    public List<Job> withIds(Collection<Long> ids) {
+        return database.call(session ->
+                inQueues(session, session.query(JOBS + "WHERE id IN (?) AND NOT permit", JdbcJobTable::job, ids)));
+    }
 
-@Override
-public List<Long> unfinished(Collection<Long> ids) { return database.pinned(session -> session.longs(UNFINISHED, ids)); }
+    @Override
+    public List<Long> unfinished(Collection<Long> ids) {
+        return database.pinned(session -> session.longs(UNFINISHED, ids));
+    }
 
-@Override
-public long highestId() { return database.call(session -> session.longs("SELECT MAX(id) FROM queuety_jobs")).get(0); }
+    @Override
+    public long highestId() {
+        return database.call(session -> session.longs("SELECT MAX(id) FROM queuety_jobs"))
+                .get(0);
+    }
 
     @Override
     public long count(JobQuery query) {
@@ -122,20 +139,27 @@ public long highestId() { return database.call(session -> session.longs("SELECT 
 
     @Override
     public long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried) {
- return eachBatch(query, condition(from) + " AND " + NOT_IN_CANCELLED_BATCH, found -> {
-  List<Long> retried = database.transaction(session -> retry(session, found, from));
-  onRetried.accept(retried);
-  return retried.size();
- });
-}
+        return eachBatch(query, condition(from) + " AND " + NOT_IN_CANCELLED_BATCH, found -> {
+            List<Long> retried = database.transaction(session -> retry(session, found, from));
+            onRetried.accept(retried);
+            return retried.size();
+        });
+    }
 
-private List<Long> retry(Session session, List<Long> found, Set<JobStatus> from) throws SQLException {
- List<Long> ids = session.query(LOCK_BATCH, (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))), found).stream()
-  .filter(row -> from.contains(row.getValue())).map(Map.Entry::getKey).toList();
- JdbcBatches.reopenFor(session, database.dialect(), ids);
- session.update(RETRY, ids);
- return ids;
-}
+    private List<Long> retry(Session session, List<Long> found, Set<JobStatus> from) throws SQLException {
+        List<Long> ids = session
+                .query(
+                        LOCK_BATCH,
+                        (row, index) -> Map.entry(row.getLong(1), JobStatus.valueOf(row.getString(2))),
+                        found)
+                .stream()
+                .filter(row -> from.contains(row.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        JdbcBatches.reopenFor(session, database.dialect(), ids);
+        session.update(RETRY, ids);
+        return ids;
+    }
 
     /** A change passes over locked rows, and a claim may lock one for a moment without taking it, so it is tried again. */
     @Override
@@ -163,10 +187,9 @@ private List<Long> retry(Session session, List<Long> found, Set<JobStatus> from)
 
     /** Goes up by id, so that a retried job which fails again at once is not met twice. */
     private long eachBatch(JobQuery query, String condition, ToIntFunction<List<Long>> change) {
-        JobCondition matching = database.call(session -> JobCondition.of(query, session)
-                .with(condition)
-                ); 
-JobCondition bounded = matching.with("id <= ?", highestId());
+        JobCondition matching =
+                database.call(session -> JobCondition.of(query, session).with(condition));
+        JobCondition bounded = matching.with("id <= ?", highestId());
         long changed = 0;
         for (List<Long> batch = batchAfter(bounded, 0);
                 !batch.isEmpty();
@@ -206,15 +229,24 @@ JobCondition bounded = matching.with("id <= ?", highestId());
                         row.getString(2),
                         Rows.limit(row.getLong(3), row.getLong(4)),
                         Rows.names(row.getString(5))),
-                Rows.cost(row.getLong(6), row.getString(7)), row.getLong(8) == Chains.BLOCKED_LANE, row.getLong(9)); }
+                Rows.cost(row.getLong(6), row.getString(7)),
+                row.getLong(8) == Chains.BLOCKED_LANE,
+                row.getLong(9));
+    }
 
     private static List<Job> inQueues(Session session, List<Job> jobs) throws SQLException {
- if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) { return jobs; }
- Map<String, String> queues = JobCondition.handlersQueues(session);
- return jobs.stream().map(job -> job.queue().isEmpty() ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE)) : job).toList();
-}
+        if (jobs.stream().noneMatch(job -> job.queue().isEmpty())) {
+            return jobs;
+        }
+        Map<String, String> queues = JobCondition.handlersQueues(session);
+        return jobs.stream()
+                .map(job -> job.queue().isEmpty()
+                        ? inQueue(job, queues.getOrDefault(job.handler(), Declaration.DEFAULT_QUEUE))
+                        : job)
+                .toList();
+    }
 
-private static Job inQueue(Job job, String queue) {
+    private static Job inQueue(Job job, String queue) {
         return new Job(
                 job.id(),
                 job.handler(),

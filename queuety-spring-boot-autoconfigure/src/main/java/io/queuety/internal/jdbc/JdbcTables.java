@@ -2,12 +2,11 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Chains;
-import io.queuety.internal.store.JobNotes;
 import io.queuety.internal.store.Claims;
 import io.queuety.internal.store.Counts;
-import io.queuety.internal.store.Dispatches;
 import io.queuety.internal.store.Endings;
 import io.queuety.internal.store.Housekeeping;
+import io.queuety.internal.store.JobNotes;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.KeptWindows;
 import io.queuety.internal.store.Leases;
@@ -79,15 +78,21 @@ abstract class JdbcTables implements Tables {
     }
 
     @Override
-public JobNotes notes() { return new JdbcJobNotes(database); }
+    public JobNotes notes() {
+        return new JdbcJobNotes(database);
+    }
 
-@Override
-public Batches batches() { return postgres() ? new PostgresBatches(database, dispatches()) : new JdbcBatches(database, dispatches()); }
+    @Override
+    public Batches batches() {
+        return postgres() ? new PostgresBatches(database, dispatches()) : new JdbcBatches(database, dispatches());
+    }
 
-@Override
-public Chains chains() { return new JdbcChains(database); }
+    @Override
+    public Chains chains() {
+        return new JdbcChains(database);
+    }
 
-@Override
+    @Override
     public Housekeeping housekeeping() {
         return new JdbcHousekeeping(database);
     }

@@ -21,8 +21,8 @@ record JobCondition(String sql, List<Object> args) {
                 .and("{handler} = ?", query.handler())
                 .and("job_key = ?", query.key())
                 .and("tag = ?", query.tag())
-// A callback has its batch's id negated, and no job has 0.
-.and("batch_id = ?", query.batch().map(batch -> Math.max(0, batch.value())))
+                // A callback has its batch's id negated, and no job has 0.
+                .and("batch_id = ?", query.batch().map(batch -> Math.max(0, batch.value())))
                 .and("created_at >= ?", query.createdFrom().map(Micros::of))
                 .and("created_at < ?", query.createdBefore().map(Micros::of));
         if (query.status().isPresent()) {

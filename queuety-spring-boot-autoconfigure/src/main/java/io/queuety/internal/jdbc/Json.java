@@ -1,13 +1,13 @@
 package io.queuety.internal.jdbc;
 
-import io.queuety.Priority;
-import io.queuety.internal.store.NewJob;
 import io.queuety.CountFrom;
 import io.queuety.Limit;
+import io.queuety.Priority;
 import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Quota;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Leases;
+import io.queuety.internal.store.NewJob;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -98,23 +98,56 @@ final class Json {
     }
 
     static @Nullable String of(@Nullable NewJob job) {
- return job == null ? null : MAPPER.createObjectNode().put("handler", job.handler()).put("queue", job.queue()).put("priority", job.priority().name()).put("key", job.key())
-  .put("cost", job.cost().plain()).put("units", Rows.units(job.cost())).put("limitMax", Rows.max(job.limit())).put("limitWindow", Rows.window(job.limit()))
-  .put("limits", Rows.stored(job.limits())).put("runAt", job.runAt()).put("delay", job.delay()).put("maxAttempts", job.maxAttempts()).put("tag", job.tag())
-  .put("trace", job.trace()).put("payload", job.payload()).toString();
-}
+        return job == null
+                ? null
+                : MAPPER.createObjectNode()
+                        .put("handler", job.handler())
+                        .put("queue", job.queue())
+                        .put("priority", job.priority().name())
+                        .put("key", job.key())
+                        .put("cost", job.cost().plain())
+                        .put("units", Rows.units(job.cost()))
+                        .put("limitMax", Rows.max(job.limit()))
+                        .put("limitWindow", Rows.window(job.limit()))
+                        .put("limits", Rows.stored(job.limits()))
+                        .put("runAt", job.runAt())
+                        .put("delay", job.delay())
+                        .put("maxAttempts", job.maxAttempts())
+                        .put("tag", job.tag())
+                        .put("trace", job.trace())
+                        .put("payload", job.payload())
+                        .toString();
+    }
 
-static NewJob job(String text) {
- JsonNode json = MAPPER.readTree(text);
- return new NewJob(json.path("handler").asString(), json.path("queue").asString(), Priority.valueOf(json.path("priority").asString()), json.path("key").asString(),
-  Rows.cost(json.path("cost").asLong(), optional(json, "units")), Rows.limit(json.path("limitMax").asLong(), json.path("limitWindow").asLong()), Rows.names(optional(json, "limits")),
-  json.hasNonNull("runAt") ? Long.valueOf(json.path("runAt").asLong()) : null, json.path("delay").asLong(), json.path("maxAttempts").asInt(), optional(json, "tag"), null, false,
-  optional(json, "trace"), json.path("payload").asString(), List.of(), false, 0);
-}
+    static NewJob job(String text) {
+        JsonNode json = MAPPER.readTree(text);
+        return new NewJob(
+                json.path("handler").asString(),
+                json.path("queue").asString(),
+                Priority.valueOf(json.path("priority").asString()),
+                json.path("key").asString(),
+                Rows.cost(json.path("cost").asLong(), optional(json, "units")),
+                Rows.limit(
+                        json.path("limitMax").asLong(), json.path("limitWindow").asLong()),
+                Rows.names(optional(json, "limits")),
+                json.hasNonNull("runAt") ? Long.valueOf(json.path("runAt").asLong()) : null,
+                json.path("delay").asLong(),
+                json.path("maxAttempts").asInt(),
+                optional(json, "tag"),
+                null,
+                false,
+                optional(json, "trace"),
+                json.path("payload").asString(),
+                List.of(),
+                false,
+                0);
+    }
 
-private static @Nullable String optional(JsonNode json, String field) { return json.hasNonNull(field) ? json.path(field).asString() : null; }
+    private static @Nullable String optional(JsonNode json, String field) {
+        return json.hasNonNull(field) ? json.path(field).asString() : null;
+    }
 
-private static Limit rate(JsonNode json) {
+    private static Limit rate(JsonNode json) {
         long max = json.path("max").asLong();
         Limit limit = json.has("resets")
                 ? Limit.resetting(

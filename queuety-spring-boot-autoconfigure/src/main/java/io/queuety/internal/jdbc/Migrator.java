@@ -33,11 +33,11 @@ public final class Migrator {
             "SELECT id, started_at, expires_at, description FROM queuety_workers",
             "SELECT fingerprint, job_id FROM queuety_uniques",
             "SELECT name, window_length, needed_until FROM queuety_windows",
-"SELECT id, name, created_at, finished_at, cancelled, succeeded, on_success, on_failure, on_finish FROM queuety_batches",
-"SELECT batch_id FROM queuety_open_batches",
-"SELECT before_id, job_id, lane, ordinal, met FROM queuety_links",
-"SELECT job_id, name, step_value, saved_at FROM queuety_steps",
-"SELECT job_id, done, total FROM queuety_progress");
+            "SELECT id, name, created_at, finished_at, cancelled, succeeded, on_success, on_failure, on_finish FROM queuety_batches",
+            "SELECT batch_id FROM queuety_open_batches",
+            "SELECT before_id, job_id, lane, ordinal, met FROM queuety_links",
+            "SELECT job_id, name, step_value, saved_at FROM queuety_steps",
+            "SELECT job_id, done, total FROM queuety_progress");
 
     private final Database database;
 

@@ -3,11 +3,14 @@ package io.queuety.internal.jdbc;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+
 /** Its index has a batch's jobs by status: cancelled, completed, failed, pending, processing. The two ends tell all. */
 final class PostgresBatches extends JdbcBatches {
 
-    private static final String FIRST = "SELECT status FROM queuety_jobs WHERE batch_id = ? ORDER BY status, id LIMIT 1";
-    private static final String LAST = "SELECT status FROM queuety_jobs WHERE batch_id = ? ORDER BY status DESC, id DESC LIMIT 1";
+    private static final String FIRST =
+            "SELECT status FROM queuety_jobs WHERE batch_id = ? ORDER BY status, id LIMIT 1";
+    private static final String LAST =
+            "SELECT status FROM queuety_jobs WHERE batch_id = ? ORDER BY status DESC, id DESC LIMIT 1";
 
     PostgresBatches(Database database, JdbcDispatches dispatches) {
         super(database, dispatches);
@@ -20,6 +23,7 @@ final class PostgresBatches extends JdbcBatches {
 
     @Override
     boolean allCompleted(Session session, long id) throws SQLException {
-        return !session.texts(FIRST, id).contains("CANCELLED") && !session.texts(LAST, id).contains("FAILED");
+        return !session.texts(FIRST, id).contains("CANCELLED")
+                && !session.texts(LAST, id).contains("FAILED");
     }
 }

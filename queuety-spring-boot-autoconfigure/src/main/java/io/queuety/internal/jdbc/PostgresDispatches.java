@@ -57,7 +57,8 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.texts(JdbcDispatches::guardedHandler),
                 of.texts(job -> Rows.stored(job.limits())),
                 of.texts(job -> Rows.units(job.cost())),
-                of.optionalLongs(JdbcDispatches::batch), of.optionalLongs(NewJob::runAt),
+                of.optionalLongs(JdbcDispatches::batch),
+                of.optionalLongs(NewJob::runAt),
                 of.longs(NewJob::delay));
     }
 }

@@ -74,7 +74,8 @@ final class PostgresEndings extends JdbcEndings {
                     of.texts(ending ->
                             ending.run() == null ? null : ending.run().outcome().name()),
                     of.longs(ofRun(run -> run.cost().plain())),
-                    of.texts(Ending::error), of.texts(Ending::result)));
+                    of.texts(Ending::error),
+                    of.texts(Ending::result)));
             // Last, since the time from here to the server makes each run look that much later.
             long now = System.nanoTime();
             Collections.addAll(
@@ -94,7 +95,9 @@ final class PostgresEndings extends JdbcEndings {
                     long now = System.nanoTime();
                     return session.update(
                             COMPLETE_JOINING,
-                            claim.id(), ending.result(), claim.token(),
+                            claim.id(),
+                            ending.result(),
+                            claim.token(),
                             claim.lease(),
                             Hashes.key(claim.handler(), claim.key()),
                             run.cost().plain(),

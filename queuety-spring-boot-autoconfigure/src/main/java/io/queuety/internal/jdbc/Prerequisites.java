@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /** The jobs that one dispatch's jobs wait for. It locks none of them, since their workers would then wait for the caller. */
 final class Prerequisites {
 
@@ -22,10 +23,13 @@ final class Prerequisites {
     }
 
     /** Throws for an id that is no job's. Takes whether the session is the caller's. */
-    static Prerequisites read(Database database, Session session, boolean joins, List<NewJob> jobs) throws SQLException {
-        List<Long> ids = jobs.stream().flatMap(job -> job.after().stream()).distinct().toList();
+    static Prerequisites read(Database database, Session session, boolean joins, List<NewJob> jobs)
+            throws SQLException {
+        List<Long> ids =
+                jobs.stream().flatMap(job -> job.after().stream()).distinct().toList();
         Map<Long, Boolean> completed = new HashMap<>();
-        // The caller's snapshot may hide a job or its completion, and only the caller sees those that it has just stored.
+        // The caller's snapshot may hide a job or its completion, and only the caller sees those that it has just
+        // stored.
         if (joins && database.hasSidePool() && !ids.isEmpty()) {
             database.run(other -> read(other, ids, completed));
         }

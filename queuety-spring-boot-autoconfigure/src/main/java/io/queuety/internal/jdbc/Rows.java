@@ -57,7 +57,10 @@ final class Rows {
                 row.getBoolean(16),
                 row.getBoolean(17),
                 row.getBoolean(18),
-                row.getLong(21), row.getBoolean(22), row.getString(23), row.getString(24),
+                row.getLong(21),
+                row.getBoolean(22),
+                row.getString(23),
+                row.getString(24),
                 List.of());
     }
 

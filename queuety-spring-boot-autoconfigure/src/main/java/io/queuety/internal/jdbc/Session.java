@@ -57,9 +57,11 @@ final class Session {
         return query(sql, (row, index) -> row.getLong(1), args);
     }
 
-    List<String> texts(String sql, @Nullable Object... args) throws SQLException { return query(sql, (row, index) -> row.getString(1), args); }
+    List<String> texts(String sql, @Nullable Object... args) throws SQLException {
+        return query(sql, (row, index) -> row.getString(1), args);
+    }
 
-long now() throws SQLException {
+    long now() throws SQLException {
         return longs("SELECT {now}").get(0);
     }
 

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** Completes a statement for one database: its hints, its row limits, its clock and its schema. */
 record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
 
-    private static final Pattern TABLE =
-            Pattern.compile("\\bqueuety_(jobs|logs|limits|keys|workers|uniques|windows|batches|open_batches|links|steps|progress)\\b");
+    private static final Pattern TABLE = Pattern.compile(
+            "\\bqueuety_(jobs|logs|limits|keys|workers|uniques|windows|batches|open_batches|links|steps|progress)\\b");
 
     /** While a job waits that the release before must not start, its handler's name is where that release does not look. */
     private static final String HANDLER = "COALESCE(guarded_handler, handler)";

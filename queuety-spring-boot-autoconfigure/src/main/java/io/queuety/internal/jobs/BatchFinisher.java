@@ -4,6 +4,7 @@ import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Store;
 import java.util.List;
 import java.util.Optional;
+
 /** Finishes a batch, and so makes its callbacks, once none of its jobs waits or runs. Any process may try at any time. */
 public final class BatchFinisher {
 

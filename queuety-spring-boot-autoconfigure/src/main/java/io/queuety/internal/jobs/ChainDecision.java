@@ -1,6 +1,8 @@
 package io.queuety.internal.jobs;
 
 import io.queuety.JobStatus;
+import io.queuety.internal.store.Chains.Link;
+import io.queuety.internal.store.Chains.State;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,8 +12,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import io.queuety.internal.store.Chains.Link;
-import io.queuety.internal.store.Chains.State;
 
 /**
  * What becomes of some jobs that have prerequisites.
@@ -61,12 +61,16 @@ record ChainDecision(List<Long> revived, Map<Long, List<Long>> released, Map<Lon
             decided.put(job, JobStatus.PENDING);
         }
         if (ready) {
-            released.computeIfAbsent(links.get(0).lane(), lane -> new ArrayList<>()).add(job);
+            released.computeIfAbsent(links.get(0).lane(), lane -> new ArrayList<>())
+                    .add(job);
         }
     }
 
     private static String reason(long before, @Nullable JobStatus status) {
         return "It was to run after the job " + before + ", which "
-                + (status == null ? "has been removed." : (status == JobStatus.FAILED ? "has failed" : "was cancelled") + ". A retry of that job revives it.");
+                + (status == null
+                        ? "has been removed."
+                        : (status == JobStatus.FAILED ? "has failed" : "was cancelled")
+                                + ". A retry of that job revives it.");
     }
 }

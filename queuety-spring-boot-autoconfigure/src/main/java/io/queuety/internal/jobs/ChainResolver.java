@@ -2,6 +2,8 @@ package io.queuety.internal.jobs;
 
 import io.queuety.JobStatus;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.store.Chains.Dependent;
+import io.queuety.internal.store.Chains.State;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Transaction;
@@ -11,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.queuety.internal.store.Chains.Dependent;
-import io.queuety.internal.store.Chains.State;
 
 /** Releases, cancels and revives the jobs that wait for others, a page at a time. Each step may be repeated. */
 public final class ChainResolver {
@@ -29,9 +29,9 @@ public final class ChainResolver {
     record Jobs(List<Long> ids) implements Step {}
 
     /** Jobs that another transaction held when their turn came. */
-record Locked(List<Long> ids) implements Step {}
+    record Locked(List<Long> ids) implements Step {}
 
-/** The steps that are left, the jobs that another transaction held, and whether any job is now free. */
+    /** The steps that are left, the jobs that another transaction held, and whether any job is now free. */
     record Done(List<Step> next, List<Long> locked, boolean released) {}
 
     private final Store store;
@@ -46,8 +46,10 @@ record Locked(List<Long> ids) implements Step {}
         if (step instanceof Jobs jobs) {
             return resolve(changing(store.chains().states(jobs.ids())), new ArrayList<>());
         }
-        if (step instanceof Locked locked) { return resolve(Set.copyOf(locked.ids()), new ArrayList<>()); }
-DependentsOf roots = (DependentsOf) step;
+        if (step instanceof Locked locked) {
+            return resolve(Set.copyOf(locked.ids()), new ArrayList<>());
+        }
+        DependentsOf roots = (DependentsOf) step;
         List<Dependent> page = store.chains().dependents(roots.before(), roots.above(), PAGE);
         Map<Long, State> found = new HashMap<>();
         page.forEach(dependent -> found.put(dependent.job(), dependent.state()));
@@ -69,7 +71,9 @@ DependentsOf roots = (DependentsOf) step;
         if (!decision.revived().isEmpty()) {
             next.add(new DependentsOf(decision.revived(), 0, false));
         }
-        List<Long> locked = skipped.isEmpty() ? List.of() : List.copyOf(store.chains().states(skipped).keySet());
+        List<Long> locked = skipped.isEmpty()
+                ? List.of()
+                : List.copyOf(store.chains().states(skipped).keySet());
         return new Done(next, locked, !decision.released().isEmpty());
     }
 
@@ -81,7 +85,8 @@ DependentsOf roots = (DependentsOf) step;
         return decision.dropped().isEmpty()
                 ? List.of()
                 : tx.endings().lockWaiting(List.copyOf(decision.dropped().keySet())).stream()
-                        .map(job -> Ending.ofWaiting(job, JobStatus.CANCELLED, decision.dropped().get(job.id())))
+                        .map(job -> Ending.ofWaiting(
+                                job, JobStatus.CANCELLED, decision.dropped().get(job.id())))
                         .toList();
     }
 
@@ -113,7 +118,8 @@ DependentsOf roots = (DependentsOf) step;
         if (page.size() == PAGE) {
             Dependent last = page.get(PAGE - 1);
             rest.add(new DependentsOf(List.of(last.before()), last.job(), roots.completed()));
-            List<Long> later = roots.before().stream().filter(id -> id > last.before()).toList();
+            List<Long> later =
+                    roots.before().stream().filter(id -> id > last.before()).toList();
             if (!later.isEmpty()) {
                 rest.add(new DependentsOf(later, 0, roots.completed()));
             }

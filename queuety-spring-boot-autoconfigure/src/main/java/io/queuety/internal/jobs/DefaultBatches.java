@@ -11,6 +11,7 @@ import io.queuety.QueuetyBatches;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.Batches.BatchRow;
 import io.queuety.internal.store.Store;
 import java.time.Instant;
 import java.util.Collection;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.core.ParameterizedTypeReference;
-import io.queuety.internal.store.Batches.BatchRow;
 
 /** Checks what callers give the batches, and passes it on. */
 public final class DefaultBatches implements QueuetyBatches {
@@ -64,7 +64,9 @@ public final class DefaultBatches implements QueuetyBatches {
 
     @Override
     public List<JobBatch> search(int page, int size) {
-        return store.batches().search(null, Bounds.offset(page, size), size).stream().map(this::describe).toList();
+        return store.batches().search(null, Bounds.offset(page, size), size).stream()
+                .map(this::describe)
+                .toList();
     }
 
     @Override
@@ -103,7 +105,9 @@ public final class DefaultBatches implements QueuetyBatches {
         long left = waiting + running;
         BatchRow batch = found;
         // Its last job has only just ended, and the answer should not say both that and that it is not finished.
-        if (left == 0 && found.finishedAt() == Micros.NEVER && !store.dispatches().joinsTransaction()) {
+        if (left == 0
+                && found.finishedAt() == Micros.NEVER
+                && !store.dispatches().joinsTransaction()) {
             finisher.finishIfDone(found.id());
             batch = store.batches().find(found.id()).orElse(found);
         }
@@ -128,17 +132,23 @@ public final class DefaultBatches implements QueuetyBatches {
         long now = store.limits().stamp().now();
         Optional<Instant> byPace = Optional.of(ended)
                 .filter(jobs -> jobs > 0)
-                .map(jobs -> Math.min((double) (now - batch.createdAt()) * left / jobs, (double) Micros.of(Bounds.DELAY)))
+                .map(jobs ->
+                        Math.min((double) (now - batch.createdAt()) * left / jobs, (double) Micros.of(Bounds.DELAY)))
                 .map(wait -> Micros.instant(now + wait.longValue()));
-        Optional<Explanation> last = store.jobs()
+        Optional<Explanation> last = store
+                .jobs()
                 .search(JobQuery.all().batch(new JobBatchId(batch.id())).status(JobStatus.PENDING), 0, 1)
                 .stream()
                 .findFirst()
                 .map(explainer::explain);
         boolean stalled = last.filter(why -> why.estimatedStart().isEmpty())
-                .filter(why -> why.reason() == Explanation.Reason.PAUSED || why.reason() == Explanation.Reason.NO_WORKER)
+                .filter(why ->
+                        why.reason() == Explanation.Reason.PAUSED || why.reason() == Explanation.Reason.NO_WORKER)
                 .isPresent();
-        Optional<Instant> byLimits = last.flatMap(Explanation::estimatedStart).filter(start -> start.isAfter(Micros.instant(now).plusSeconds(1)));
-        return stalled ? Optional.empty() : Stream.concat(byPace.stream(), byLimits.stream()).max(Comparator.naturalOrder());
+        Optional<Instant> byLimits = last.flatMap(Explanation::estimatedStart)
+                .filter(start -> start.isAfter(Micros.instant(now).plusSeconds(1)));
+        return stalled
+                ? Optional.empty()
+                : Stream.concat(byPace.stream(), byLimits.stream()).max(Comparator.naturalOrder());
     }
 }

@@ -1,39 +1,53 @@
 package io.queuety.internal.jobs;
 
-import io.queuety.JobProgress;
-import io.queuety.internal.handler.Payloads;
-import io.queuety.internal.store.JobNotes;
-import io.queuety.internal.store.Store;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.core.ParameterizedTypeReference;
 import io.queuety.Explanation;
 import io.queuety.Job;
+import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.internal.claim.Wakeups;
-import io.queuety.internal.completion.Completion;
+import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.store.JobNotes;
 import io.queuety.internal.store.JobTable;
+import io.queuety.internal.store.Store;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.core.ParameterizedTypeReference;
 
 /** Checks what callers give the repository, and passes it on. */
 public final class DefaultJobRepository implements QueuetyJobRepository {
 
     private final JobTable jobs;
-private final JobNotes notes;
-private final Explainer explainer;
-private final JobStopper stopper;
-private final FollowUps followUps;
-private final FinishWaiters waiters;
-private final Payloads payloads;
-private final Wakeups wakeups;
+    private final JobNotes notes;
+    private final Explainer explainer;
+    private final JobStopper stopper;
+    private final FollowUps followUps;
+    private final FinishWaiters waiters;
+    private final Payloads payloads;
+    private final Wakeups wakeups;
 
-public DefaultJobRepository(Store store, Explainer explainer, JobStopper stopper, FollowUps followUps, FinishWaiters waiters, Payloads payloads, Wakeups wakeups) {
-this.jobs = store.jobs(); this.notes = store.notes(); this.explainer = explainer; this.stopper = stopper; this.followUps = followUps; this.waiters = waiters; this.payloads = payloads; this.wakeups = wakeups; }
+    public DefaultJobRepository(
+            Store store,
+            Explainer explainer,
+            JobStopper stopper,
+            FollowUps followUps,
+            FinishWaiters waiters,
+            Payloads payloads,
+            Wakeups wakeups) {
+        this.jobs = store.jobs();
+        this.notes = store.notes();
+        this.explainer = explainer;
+        this.stopper = stopper;
+        this.followUps = followUps;
+        this.waiters = waiters;
+        this.payloads = payloads;
+        this.wakeups = wakeups;
+    }
 
     @Override
     public Optional<Job> find(long id) {
@@ -69,27 +83,38 @@ this.jobs = store.jobs(); this.notes = store.notes(); this.explainer = explainer
     public long retry(JobQuery query) {
         boolean named = query.id().isPresent() || query.status().isPresent();
         long retried = jobs.retry(
-                checked(query), named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED), followUps::afterRetry);
-wakeups.everywhere();
-followUps.catchUp();
+                checked(query),
+                named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED),
+                followUps::afterRetry);
+        wakeups.everywhere();
+        followUps.catchUp();
         return retried;
     }
 
     @Override
     public long cancel(JobQuery query) {
-        return stopper.cancel(checked(query)); }
+        return stopper.cancel(checked(query));
+    }
 
-@Override
-public long abort(JobQuery query) { return stopper.abort(checked(query)); }
+    @Override
+    public long abort(JobQuery query) {
+        return stopper.abort(checked(query));
+    }
 
-@Override
-public <T> Optional<T> result(long id, ParameterizedTypeReference<T> type) { return notes.result(id).flatMap(json -> payloads.readResult(json, type)); }
+    @Override
+    public <T> Optional<T> result(long id, ParameterizedTypeReference<T> type) {
+        return notes.result(id).flatMap(json -> payloads.readResult(json, type));
+    }
 
-@Override
-public Optional<JobProgress> progress(long id) { return notes.progress(id); }
+    @Override
+    public Optional<JobProgress> progress(long id) {
+        return notes.progress(id);
+    }
 
-@Override
-public CompletableFuture<Job> whenFinished(long id) { return waiters.whenFinished(id); }
+    @Override
+    public CompletableFuture<Job> whenFinished(long id) {
+        return waiters.whenFinished(id);
+    }
 
     private static JobQuery checked(JobQuery query) {
         query.handler().ifPresent(handler -> Bounds.name("handler's name", handler));

@@ -6,6 +6,7 @@ import io.queuety.QueuetyTemplate;
 import io.queuety.internal.store.Dispatches;
 import java.util.Collection;
 import java.util.List;
+
 /** Dispatches jobs that belong to no batch. */
 public final class DefaultTemplate implements QueuetyTemplate {
 

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** Tells workers and meters of new jobs, once those have committed. */
 public final class DispatchAnnouncer {
 
@@ -49,8 +50,8 @@ public final class DispatchAnnouncer {
         if (to.queue().isEmpty() && unknownHandlers.size() < MOST_WARNINGS && unknownHandlers.add(to.handler())) {
             handlers.whenScanned(() -> warnIfUnknown(to.handler()));
         }
-        telemetry.tell(listener -> listener.dispatched(
-                to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
+        telemetry.tell(listener ->
+                listener.dispatched(to.handler(), to.queue().isEmpty() ? Declaration.DEFAULT_QUEUE : to.queue(), jobs));
     }
 
     private void warnIfUnknown(String handler) {

@@ -6,13 +6,12 @@ import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Dispatches;
+import io.queuety.internal.store.Dispatches.Stored;
 import io.queuety.internal.store.NewJob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import io.queuety.internal.store.Dispatches.Stored;
 
 /** What every way to dispatch has in common: check the requests, store the jobs, and follow up after the commit. */
 public final class Dispatcher {
@@ -57,7 +56,9 @@ public final class Dispatcher {
 
     private <T> T traced(Collection<JobRequest> batch, Telemetry.Traced<T> work) {
         RequestChecker.checkBatch(batch);
-        String first = batch.isEmpty() ? "none" : Bounds.name("handler's name", batch.iterator().next().handler());
+        String first = batch.isEmpty()
+                ? "none"
+                : Bounds.name("handler's name", batch.iterator().next().handler());
         return telemetry.dispatch(
                 batch.stream().allMatch(request -> request.handler().equals(first)) ? first : "several", work);
     }

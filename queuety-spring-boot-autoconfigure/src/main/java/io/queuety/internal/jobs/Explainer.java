@@ -1,11 +1,11 @@
 package io.queuety.internal.jobs;
 
-import io.queuety.JobStatus;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
+import io.queuety.JobStatus;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
@@ -53,7 +53,9 @@ public final class Explainer {
         JobTable.Needs needs = store.jobs()
                 .needs(job.id())
                 .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), false, 0));
-if (needs.blocked()) { return timeless(Reason.NOT_DUE, waitsFor(job), 0); }
+        if (needs.blocked()) {
+            return timeless(Reason.NOT_DUE, waitsFor(job), 0);
+        }
         Optional<String> undefined = view.limits().undefined(needs.demand().limits());
         if (undefined.isPresent()) {
             return new Explanation(
@@ -117,13 +119,19 @@ if (needs.blocked()) { return timeless(Reason.NOT_DUE, waitsFor(job), 0); }
     }
 
     private String waitsFor(Job job) {
- List<String> ids = store.chains().links(List.of(job.id())).stream().filter(link -> link.status() != JobStatus.COMPLETED).map(link -> Long.toString(link.before())).toList();
- if (ids.isEmpty()) { return "The jobs that it waited for have just completed."; }
- int named = Math.min(ids.size(), 10);
- return "It waits for the job" + (ids.size() > 1 ? "s " : " ") + String.join(", ", ids.subList(0, named)) + (ids.size() > named ? " and " + (ids.size() - named) + " more" : "") + " to complete.";
-}
+        List<String> ids = store.chains().links(List.of(job.id())).stream()
+                .filter(link -> link.status() != JobStatus.COMPLETED)
+                .map(link -> Long.toString(link.before()))
+                .toList();
+        if (ids.isEmpty()) {
+            return "The jobs that it waited for have just completed.";
+        }
+        int named = Math.min(ids.size(), 10);
+        return "It waits for the job" + (ids.size() > 1 ? "s " : " ") + String.join(", ", ids.subList(0, named))
+                + (ids.size() > named ? " and " + (ids.size() - named) + " more" : "") + " to complete.";
+    }
 
-private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
+    private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
         List<Long> lanes = view.lanes().stream()
                 .map(LaneHead::lane)
                 .filter(lane ->

@@ -1,5 +1,7 @@
 package io.queuety.internal.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.internal.store.Outage;
@@ -18,7 +20,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Collectors;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import static java.util.Objects.requireNonNullElse;
+
 /** The callers that wait for jobs to finish. One thread asks for all of them in one statement, and only while any wait. */
 public final class FinishWaiters implements AutoCloseable {
 
@@ -27,7 +29,8 @@ public final class FinishWaiters implements AutoCloseable {
 
     private final Store store;
     private final Map<Long, List<CompletableFuture<Job>>> waiting = new ConcurrentHashMap<>();
-    private final LazyThread thread = new LazyThread("queuety-waiters", new Outage("see which jobs have finished"), this::poll);
+    private final LazyThread thread =
+            new LazyThread("queuety-waiters", new Outage("see which jobs have finished"), this::poll);
     private volatile long highestId;
     private volatile boolean closed;
     private long nextPoll = System.nanoTime();
@@ -40,9 +43,11 @@ public final class FinishWaiters implements AutoCloseable {
         boolean joins = store.dispatches().joinsTransaction();
         // An id that was given out is nearly always a job's, so a thousand callers need not each ask.
         if (joins || id < 1 || id > highestId || waiting.isEmpty()) {
-            Optional<Job> job = store.jobs().search(JobQuery.all().id(id), 0, 1).stream().findFirst();
+            Optional<Job> job =
+                    store.jobs().search(JobQuery.all().id(id), 0, 1).stream().findFirst();
             if (job.isEmpty() || job.get().finishedAt().isPresent()) {
-                return job.map(CompletableFuture::completedFuture).orElseGet(() -> CompletableFuture.failedFuture(unknown(id)));
+                return job.map(CompletableFuture::completedFuture)
+                        .orElseGet(() -> CompletableFuture.failedFuture(unknown(id)));
             }
             highestId = store.jobs().highestId();
         }
@@ -63,10 +68,11 @@ public final class FinishWaiters implements AutoCloseable {
 
     /** Completes the futures of the jobs that have finished, by an executor. */
     public void completeFinished(Executor executor) {
-        waiting.keySet().forEach(id -> waiting.computeIfPresent(id, (same, futures) -> {
-            futures.removeIf(CompletableFuture::isDone);
-            return futures.isEmpty() ? null : futures;
-        }));
+        waiting.keySet()
+                .forEach(id -> waiting.computeIfPresent(id, (same, futures) -> {
+                    futures.removeIf(CompletableFuture::isDone);
+                    return futures.isEmpty() ? null : futures;
+                }));
         List<Long> ids = List.copyOf(waiting.keySet());
         for (int from = 0; from < ids.size(); from += IDS_A_STATEMENT) {
             Set<Long> over = new HashSet<>(ids.subList(from, Math.min(ids.size(), from + IDS_A_STATEMENT)));
@@ -85,7 +91,7 @@ public final class FinishWaiters implements AutoCloseable {
     }
 
     private void add(long id, CompletableFuture<Job> future) {
-        
+
         waiting.compute(id, (same, futures) -> {
             List<CompletableFuture<Job>> all = futures == null ? new ArrayList<>() : futures;
             all.add(future);
@@ -135,7 +141,7 @@ public final class FinishWaiters implements AutoCloseable {
     }
 
     private static IllegalArgumentException unknown(long id) {
-        return new IllegalArgumentException(
-                "There is no job " + id + ". It never existed, its dispatch was rolled back, or retention has removed it.");
+        return new IllegalArgumentException("There is no job " + id
+                + ". It never existed, its dispatch was rolled back, or retention has removed it.");
     }
 }

@@ -12,6 +12,7 @@ import io.queuety.internal.store.Store;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Finds the batches and the waiting jobs that nobody has followed up on, since a process died or a row was removed. */
 public final class FollowUpSweep {
 
@@ -78,11 +79,16 @@ public final class FollowUpSweep {
                 }
                 followUps.checkBatch(batch.id());
             }
-            afterBatch = open.size() < BATCHES_A_PAGE ? -1 : open.get(open.size() - 1).id();
+            afterBatch = open.size() < BATCHES_A_PAGE
+                    ? -1
+                    : open.get(open.size() - 1).id();
         }
         if (fromJob != null) {
             List<Candidate> blocked = store.pending()
-                    .peek(List.of(new PendingJobs.Part(Chains.BLOCKED_LANE, "", fromJob)), Micros.NEVER, ChainResolver.PAGE)
+                    .peek(
+                            List.of(new PendingJobs.Part(Chains.BLOCKED_LANE, "", fromJob)),
+                            Micros.NEVER,
+                            ChainResolver.PAGE)
                     .get(0);
             followUps.check(blocked.stream().map(Candidate::id).toList());
             fromJob = blocked.size() < ChainResolver.PAGE ? null : blocked.get(blocked.size() - 1);

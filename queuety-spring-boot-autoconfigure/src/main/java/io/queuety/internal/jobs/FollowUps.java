@@ -2,6 +2,8 @@ package io.queuety.internal.jobs;
 
 import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.jobs.ChainResolver.DependentsOf;
+import io.queuety.internal.jobs.ChainResolver.Step;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -18,8 +20,6 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.dao.DataAccessException;
-import io.queuety.internal.jobs.ChainResolver.DependentsOf;
-import io.queuety.internal.jobs.ChainResolver.Step;
 
 /**
  * Does what follows from jobs' ends once those have committed: it frees or cancels their dependents, and finishes their
@@ -34,10 +34,11 @@ public final class FollowUps implements AutoCloseable {
     private final ChainResolver chains;
     private final BatchFinisher batches;
     private final Wakeups wakeups;
-    private final LazyThread thread = new LazyThread("queuety-follow-up", new Outage("follow up on jobs that have ended"), this::runOnce);
+    private final LazyThread thread =
+            new LazyThread("queuety-follow-up", new Outage("follow up on jobs that have ended"), this::runOnce);
     private final Lock working = new ReentrantLock(true);
     private final Deque<Step> news = new ArrayDeque<>();
-private final Deque<Step> steps = new ConcurrentLinkedDeque<>();
+    private final Deque<Step> steps = new ConcurrentLinkedDeque<>();
     private final Set<Long> batchesToTry = ConcurrentHashMap.newKeySet();
     private final Set<Long> lockedBatches = new HashSet<>();
     private final Set<Long> lockedJobs = new HashSet<>();
@@ -105,8 +106,10 @@ private final Deque<Step> steps = new ConcurrentLinkedDeque<>();
 
     @Override
     public void close() throws InterruptedException {
-        if (ended.askAboutOlderThan(0)) { thread.wake(); }
-thread.close();
+        if (ended.askAboutOlderThan(0)) {
+            thread.wake();
+        }
+        thread.close();
     }
 
     /** Returns when there is more to do. */
@@ -132,8 +135,10 @@ thread.close();
         batchesToTry.addAll(ended.takeBatches());
         ended.takeChanged().stream()
                 .collect(Collectors.partitioningBy(
-                        EndedJobs.Changed::completed, Collectors.flatMapping(jobs -> jobs.ids().stream(), Collectors.toList())))
-                .forEach((completed, ids) -> pages(ids).forEach(page -> news.add(new DependentsOf(page, 0, completed))));
+                        EndedJobs.Changed::completed,
+                        Collectors.flatMapping(jobs -> jobs.ids().stream(), Collectors.toList())))
+                .forEach(
+                        (completed, ids) -> pages(ids).forEach(page -> news.add(new DependentsOf(page, 0, completed))));
         if (System.nanoTime() - retryLockedAt >= 0) {
             retryLockedAt = System.nanoTime() + LOCK_RETRY.toNanos();
             batchesToTry.addAll(lockedBatches);

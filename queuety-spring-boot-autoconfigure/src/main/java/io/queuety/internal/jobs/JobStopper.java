@@ -5,6 +5,7 @@ import io.queuety.JobStatus;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.store.JobTable;
 import java.util.Set;
+
 /** Cancels and aborts the jobs that match a query. */
 public final class JobStopper {
 

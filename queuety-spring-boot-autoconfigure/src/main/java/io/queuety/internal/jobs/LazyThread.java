@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** Runs a task whenever it is woken or the task asks to, on a thread that exists only while there is work. */
 final class LazyThread {
 

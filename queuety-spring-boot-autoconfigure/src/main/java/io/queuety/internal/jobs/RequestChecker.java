@@ -1,7 +1,6 @@
 package io.queuety.internal.jobs;
 
 import io.queuety.JobBatchRequest;
-import io.queuety.internal.store.Batches;
 import io.queuety.JobRequest;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.Payloads;
@@ -9,6 +8,7 @@ import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.NewJob;
 import java.nio.charset.StandardCharsets;
@@ -61,11 +61,15 @@ public final class RequestChecker {
     }
 
     Batches.NewBatch toBatch(JobBatchRequest request, @Nullable String trace) {
- return new Batches.NewBatch(request.name().map(name -> Bounds.text("batch's name", name)).orElse(null), toJobs(request.jobs(), trace),
-  request.onSuccess().map(job -> toCallback(job, trace)).orElse(null), request.onFailure().map(job -> toCallback(job, trace)).orElse(null), request.onFinish().map(job -> toCallback(job, trace)).orElse(null));
-}
+        return new Batches.NewBatch(
+                request.name().map(name -> Bounds.text("batch's name", name)).orElse(null),
+                toJobs(request.jobs(), trace),
+                request.onSuccess().map(job -> toCallback(job, trace)).orElse(null),
+                request.onFailure().map(job -> toCallback(job, trace)).orElse(null),
+                request.onFinish().map(job -> toCallback(job, trace)).orElse(null));
+    }
 
-/** Returns a handler's queue, or nothing where no process is known to have it. */
+    /** Returns a handler's queue, or nothing where no process is known to have it. */
     Optional<String> queueOf(String handler) {
         return Optional.ofNullable(handlers.byName().get(handler))
                 .map(local -> local.settings().queue())
@@ -90,23 +94,31 @@ public final class RequestChecker {
                 request.tag().map(tag -> Bounds.text("tag", tag)).orElse(null),
                 request.uniqueId().map(id -> Bounds.text("unique id", id)).orElse(null),
                 request.uniqueId().isPresent() && request.uniqueness() == JobRequest.Uniqueness.WHILE_WAITING,
-                trace, payload, prerequisites(request.prerequisites()), false, 0); }
+                trace,
+                payload,
+                prerequisites(request.prerequisites()),
+                false,
+                0);
+    }
 
     private NewJob toCallback(JobRequest request, @Nullable String trace) {
- if (request.uniqueId().isPresent() || !request.prerequisites().isEmpty()) {
-  throw new IllegalArgumentException("The callback for '" + request.handler() + "' has a unique id or jobs to wait for. Remove them: a callback is made once, when its batch has finished.");
- }
- return toJobs(List.of(request), trace).get(0);
-}
+        if (request.uniqueId().isPresent() || !request.prerequisites().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The callback for '" + request.handler()
+                            + "' has a unique id or jobs to wait for. Remove them: a callback is made once, when its batch has finished.");
+        }
+        return toJobs(List.of(request), trace).get(0);
+    }
 
-private static List<Long> prerequisites(List<Long> ids) {
- if (ids.size() > Bounds.PREREQUISITES) {
-  throw new IllegalArgumentException("The job is to run after " + ids.size() + " jobs, and the limit is " + Bounds.PREREQUISITES + ". Make those a batch, and this job its onSuccess.");
- }
- return ids;
-}
+    private static List<Long> prerequisites(List<Long> ids) {
+        if (ids.size() > Bounds.PREREQUISITES) {
+            throw new IllegalArgumentException("The job is to run after " + ids.size() + " jobs, and the limit is "
+                    + Bounds.PREREQUISITES + ". Make those a batch, and this job its onSuccess.");
+        }
+        return ids;
+    }
 
-private static long delay(Duration delay) {
+    private static long delay(Duration delay) {
         if (delay.isNegative() || delay.compareTo(Bounds.DELAY) > 0) {
             throw new IllegalArgumentException("The delay is " + delay + ". Give one from zero to the limit of "
                     + Bounds.DELAY.toDays() + " days.");

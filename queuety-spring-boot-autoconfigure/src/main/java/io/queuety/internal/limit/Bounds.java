@@ -18,8 +18,8 @@ public final class Bounds {
     public static final int ERROR_LENGTH = 8_000;
     public static final int PAGE_SIZE = 1_000;
     public static final int UNITS = 8;
-public static final int PREREQUISITES = 1_000;
-public static final int STEPS = 1_000;
+    public static final int PREREQUISITES = 1_000;
+    public static final int STEPS = 1_000;
     public static final int LIMITS_A_JOB = 8;
     public static final long COST = 1_000_000_000_000L;
     public static final Duration DELAY = Duration.ofDays(36_500);
@@ -85,13 +85,17 @@ public static final int STEPS = 1_000;
     }
 
     /** Checks a page's number and size, and returns how many entries come before it. */
-public static long offset(int page, int size) {
- if (page < 0) { throw new IllegalArgumentException("The page is " + page + ". Pages are numbered from 0."); }
- if (size < 1 || size > PAGE_SIZE) { throw new IllegalArgumentException("The page size is " + size + ". Give one from 1 to " + PAGE_SIZE + "."); }
- return (long) page * size;
-}
+    public static long offset(int page, int size) {
+        if (page < 0) {
+            throw new IllegalArgumentException("The page is " + page + ". Pages are numbered from 0.");
+        }
+        if (size < 1 || size > PAGE_SIZE) {
+            throw new IllegalArgumentException("The page size is " + size + ". Give one from 1 to " + PAGE_SIZE + ".");
+        }
+        return (long) page * size;
+    }
 
-/** Cuts an error down to what every database stores. */
+    /** Cuts an error down to what every database stores. */
     public static String error(String error) {
         return replacing(error, ERROR_LENGTH, Bounds::unstorable);
     }

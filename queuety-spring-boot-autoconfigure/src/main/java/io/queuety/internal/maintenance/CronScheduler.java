@@ -110,6 +110,9 @@ public final class CronScheduler {
                 null,
                 false,
                 null,
-                handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null", List.of(), false, 0);
+                handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null",
+                List.of(),
+                false,
+                0);
     }
 }

@@ -1,8 +1,8 @@
 package io.queuety.internal.maintenance;
 
-import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.store.Store;
 import java.util.List;
@@ -18,9 +18,10 @@ public final class JobRescuer {
     private final Lease lease;
     private final Completion completion;
     private final Wakeups wakeups;
-private final FollowUpSweep sweep;
+    private final FollowUpSweep sweep;
 
-    public JobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) { this.sweep = sweep;
+    public JobRescuer(Store store, Lease lease, Completion completion, Wakeups wakeups, FollowUpSweep sweep) {
+        this.sweep = sweep;
         this.store = store;
         this.lease = lease;
         this.completion = completion;
@@ -32,11 +33,11 @@ private final FollowUpSweep sweep;
         long now = store.limits().stamp().now();
         // After the clock: in an outage every lease lapses, and workers that lived must first have time to renew.
         if (lease.steady()) {
-            store.leases().all().stream()
-                    .filter(held -> held.expiresAt() < now)
-                    .forEach(held -> { store.leases().revoke(held.id(), now);
-// It may have died between a job's end and what follows from that.
-sweep.hurry(); });
+            store.leases().all().stream().filter(held -> held.expiresAt() < now).forEach(held -> {
+                store.leases().revoke(held.id(), now);
+                // It may have died between a job's end and what follows from that.
+                sweep.hurry();
+            });
         }
         int rescued = 0;
         int batch;

@@ -30,7 +30,7 @@ public final class Maintenance implements SmartLifecycle {
     private final JobRescuer rescuer;
     private final Retention retention;
     private final CronScheduler cron;
-private final FollowUpSweep sweep;
+    private final FollowUpSweep sweep;
     private final @Nullable WorkerRole worker;
     private @Nullable LeaseKeeper keeper;
     private volatile @Nullable PeriodicTasks tasks;
@@ -40,7 +40,10 @@ private final FollowUpSweep sweep;
             Lease lease,
             JobRescuer rescuer,
             Retention retention,
-            CronScheduler cron, FollowUpSweep sweep, @Nullable WorkerRole worker) { this.sweep = sweep;
+            CronScheduler cron,
+            FollowUpSweep sweep,
+            @Nullable WorkerRole worker) {
+        this.sweep = sweep;
         this.membership = membership;
         this.lease = lease;
         this.rescuer = rescuer;
@@ -80,8 +83,11 @@ private final FollowUpSweep sweep;
             rescuer.runOnce();
         }));
         started.every(retention.interval(), "delete old jobs", whileLeased(() -> retention.runOnce(this::isRunning)));
-        started.repeat(Duration.ofSeconds(1), new Outage("sweep batches and chains"), () -> lease.taken() ? sweep.runOnce() : LONGEST_INTERVAL);
-if (worker == null) {
+        started.repeat(
+                Duration.ofSeconds(1),
+                new Outage("sweep batches and chains"),
+                () -> lease.taken() ? sweep.runOnce() : LONGEST_INTERVAL);
+        if (worker == null) {
             started.every(third, "renew its lease", whileLeased(lease::renew));
         } else if (cron.needed()) {
             started.repeat(

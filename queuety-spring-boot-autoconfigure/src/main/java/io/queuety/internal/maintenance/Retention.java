@@ -57,8 +57,10 @@ public final class Retention {
         StoredLimits limits = registry.at(store, stamp);
         RetentionPeriods periods = RetentionPeriods.of(limits, Micros.of(period));
         int batches;
-do { batches = store.batches().deleteFinished(now - periods.longest()); } while (batches > 0 && goOn.getAsBoolean());
-long deleted = deleteJobs(periods, now, goOn);
+        do {
+            batches = store.batches().deleteFinished(now - periods.longest());
+        } while (batches > 0 && goOn.getAsBoolean());
+        long deleted = deleteJobs(periods, now, goOn);
 
         Map<String, Long> undeclared = new WindowReview(store, Micros.of(interval())).longestWindows(now);
 

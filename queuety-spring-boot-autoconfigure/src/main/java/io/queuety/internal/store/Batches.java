@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /** Stores batches. Whether one has finished follows from its jobs' own rows, so no worker writes to a batch's. */
 public interface Batches {
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** Stores which jobs wait for which. Such a job is blocked: it is in one lane of its own, which no claim reads. */
 public interface Chains {
 

@@ -42,7 +42,9 @@ public record Claim(
         long claimedAt,
         boolean prefetched,
         boolean permit,
-        boolean unique, long batch, boolean aborted,
+        boolean unique,
+        long batch,
+        boolean aborted,
         @Nullable String trace,
         @Nullable String payload,
         List<Place> places) {
@@ -67,7 +69,11 @@ public record Claim(
                 runAt,
                 claimedAt,
                 prefetched,
-                permit, unique, batch, aborted, trace,
+                permit,
+                unique,
+                batch,
+                aborted,
+                trace,
                 payload,
                 opened);
     }

@@ -1,7 +1,7 @@
 package io.queuety.internal.store;
 
-import io.queuety.Outcome;
 import io.queuety.JobStatus;
+import io.queuety.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,23 +64,34 @@ public record Ending(
     }
 
     /** Ends an aborted claim. Takes null if it never started. */
-public static Ending aborted(Claim claim, @Nullable RunRecord run) {
- return run == null ? new Ending(claim, JobStatus.CANCELLED, AttemptUse.GIVEN_BACK, KEEP_DUE, null, null)
-  : new Ending(claim, JobStatus.CANCELLED, AttemptUse.USED, KEEP_DUE, run.as(Outcome.INTERRUPTED), "It was aborted, and its thread was interrupted.");
-}
+    public static Ending aborted(Claim claim, @Nullable RunRecord run) {
+        return run == null
+                ? new Ending(claim, JobStatus.CANCELLED, AttemptUse.GIVEN_BACK, KEEP_DUE, null, null)
+                : new Ending(
+                        claim,
+                        JobStatus.CANCELLED,
+                        AttemptUse.USED,
+                        KEEP_DUE,
+                        run.as(Outcome.INTERRUPTED),
+                        "It was aborted, and its thread was interrupted.");
+    }
 
-/** Returns the result to store, if it completes with one. */
-public @Nullable String result() { return run == null || status != JobStatus.COMPLETED ? null : run.result(); }
+    /** Returns the result to store, if it completes with one. */
+    public @Nullable String result() {
+        return run == null || status != JobStatus.COMPLETED ? null : run.result();
+    }
 
-/** Returns the length of the error and the result, which come from users and which a database may refuse. */
-public int textLength() {
- String result = result();
- return (error == null ? 0 : error.length()) + (result == null ? 0 : result.length());
-}
+    /** Returns the length of the error and the result, which come from users and which a database may refuse. */
+    public int textLength() {
+        String result = result();
+        return (error == null ? 0 : error.length()) + (result == null ? 0 : result.length());
+    }
 
-public Ending as(JobStatus other) { return new Ending(claim, other, attempt, delay, run, error); }
+    public Ending as(JobStatus other) {
+        return new Ending(claim, other, attempt, delay, run, error);
+    }
 
-public Ending withError(String other) {
+    public Ending withError(String other) {
         return new Ending(claim, status, attempt, delay, run, other);
     }
 }

@@ -33,9 +33,9 @@ public interface Endings {
     /** Locks those of these jobs that are pending or have failed, past any that another transaction holds. */
     List<Claim> lockWaiting(List<Long> ids);
 
-/** Marks those of these jobs that are running as aborted, past any that another transaction holds. Returns them. */
-List<Long> markAborted(List<Long> ids);
+    /** Marks those of these jobs that are running as aborted, past any that another transaction holds. Returns them. */
+    List<Long> markAborted(List<Long> ids);
 
-/** Returns those of these jobs that are marked as aborted. */
-List<Long> aborted(List<Long> ids);
+    /** Returns those of these jobs that are marked as aborted. */
+    List<Long> aborted(List<Long> ids);
 }

@@ -3,6 +3,7 @@ package io.queuety.internal.store;
 import io.queuety.JobProgress;
 import java.util.List;
 import java.util.Optional;
+
 /** Stores what a job says of its work: its steps' values and its progress. It also reads its result. */
 public interface JobNotes {
 

@@ -1,16 +1,16 @@
 package io.queuety.internal.store;
 
-import java.util.Collection;
-import java.util.function.Consumer;
 import io.queuety.Job;
 import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 
 /** Finds and changes jobs for people. Reads join the caller's transaction. */
@@ -23,7 +23,7 @@ public interface JobTable {
     Optional<String> payload(long id);
 
     /** What a job takes, from which limits, whether it waits for other jobs, and its batch as in {@link Claim}. */
- record Needs(Demand demand, Cost cost, boolean blocked, long batch) {}
+    record Needs(Demand demand, Cost cost, boolean blocked, long batch) {}
 
     Optional<Needs> needs(long id);
 
@@ -32,12 +32,12 @@ public interface JobTable {
     /** Makes the matching jobs that have one of these statuses pending, tells of them in batches, and returns their number. */
     long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried);
 
-long highestId();
+    long highestId();
 
-/** Returns those of these jobs that are pending or running. This and the next join no transaction. */
-List<Long> unfinished(Collection<Long> ids);
+    /** Returns those of these jobs that are pending or running. This and the next join no transaction. */
+    List<Long> unfinished(Collection<Long> ids);
 
-List<Job> withIds(Collection<Long> ids);
+    List<Job> withIds(Collection<Long> ids);
 
     /** Gives a change the ids of the matching jobs that have one of these statuses, in batches, and sums its answers. */
     long inBatches(JobQuery query, Set<JobStatus> statuses, ToIntFunction<List<Long>> change);

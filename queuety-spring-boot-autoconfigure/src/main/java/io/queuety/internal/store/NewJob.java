@@ -34,12 +34,54 @@ public record NewJob(
         @Nullable String uniqueId,
         boolean uniqueWhileWaiting,
         @Nullable String trace,
-        String payload, List<Long> after, boolean blocked, long batch) {
+        String payload,
+        List<Long> after,
+        boolean blocked,
+        long batch) {
 
-public NewJob asBlocked() { return new NewJob(handler, queue, priority, key, cost, limit, limits, runAt, delay, maxAttempts, tag, uniqueId, uniqueWhileWaiting, trace, payload, after, true, batch); }
+    public NewJob asBlocked() {
+        return new NewJob(
+                handler,
+                queue,
+                priority,
+                key,
+                cost,
+                limit,
+                limits,
+                runAt,
+                delay,
+                maxAttempts,
+                tag,
+                uniqueId,
+                uniqueWhileWaiting,
+                trace,
+                payload,
+                after,
+                true,
+                batch);
+    }
 
-public NewJob inBatch(long id) { return new NewJob(handler, queue, priority, key, cost, limit, limits, runAt, delay, maxAttempts, tag, uniqueId, uniqueWhileWaiting, trace, payload, after, blocked, id); }
-
+    public NewJob inBatch(long id) {
+        return new NewJob(
+                handler,
+                queue,
+                priority,
+                key,
+                cost,
+                limit,
+                limits,
+                runAt,
+                delay,
+                maxAttempts,
+                tag,
+                uniqueId,
+                uniqueWhileWaiting,
+                trace,
+                payload,
+                after,
+                blocked,
+                id);
+    }
 
     /** Returns whether something may hold it back that a worker of the release before does not know. */
     public boolean guarded() {

@@ -21,14 +21,14 @@ public interface PendingJobs {
     record KeyHead(String key, Candidate first) {}
 
     /** Lanes that have a pending job, and whether a poll of all has seen a job that waits for others. */
-record Poll(Stamp stamp, List<LaneHead> lanes, boolean anyBlocked) {
+    record Poll(Stamp stamp, List<LaneHead> lanes, boolean anyBlocked) {
 
-/** Leaves out the lane of blocked jobs, which sorts first. */
-public static Poll of(Stamp stamp, List<LaneHead> heads) {
- boolean blocked = !heads.isEmpty() && heads.get(0).lane().id() == Chains.BLOCKED_LANE;
- return new Poll(stamp, blocked ? heads.subList(1, heads.size()) : heads, blocked);
-}
-}
+        /** Leaves out the lane of blocked jobs, which sorts first. */
+        public static Poll of(Stamp stamp, List<LaneHead> heads) {
+            boolean blocked = !heads.isEmpty() && heads.get(0).lane().id() == Chains.BLOCKED_LANE;
+            return new Poll(stamp, blocked ? heads.subList(1, heads.size()) : heads, blocked);
+        }
+    }
 
     /** One key of a lane, or with an empty key the whole lane, from one job on. */
     record Part(long lane, String key, Candidate from) {}

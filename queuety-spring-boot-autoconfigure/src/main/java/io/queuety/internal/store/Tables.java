@@ -23,11 +23,11 @@ public interface Tables {
 
     JobTable jobs();
 
-JobNotes notes();
+    JobNotes notes();
 
-Batches batches();
+    Batches batches();
 
-Chains chains();
+    Chains chains();
 
     Housekeeping housekeeping();
 }

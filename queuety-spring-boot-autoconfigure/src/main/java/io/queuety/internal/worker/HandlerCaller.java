@@ -1,6 +1,5 @@
 package io.queuety.internal.worker;
 
-import io.queuety.internal.store.Outage;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Outcome;
@@ -11,6 +10,7 @@ import io.queuety.internal.lease.Lease;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Store;
 import java.time.Duration;
 import java.util.Collection;
@@ -39,7 +39,7 @@ public final class HandlerCaller {
     private final Supplier<TransactionOperations> transactions;
     private final ThreadState threadState;
     private final Outage notesOutage = new Outage("store steps and progress");
-private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
+    private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
 
     public HandlerCaller(
             Store store,
@@ -65,9 +65,11 @@ private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
         }
     }
 
-    RunNotes newNotes(RunningJob job) { return new RunNotes(store.aside(), payloads, notesOutage, job); }
+    RunNotes newNotes(RunningJob job) {
+        return new RunNotes(store.aside(), payloads, notesOutage, job);
+    }
 
-/** Fills in what came of the call. It throws what fails around the handler. */
+    /** Fills in what came of the call. It throws what fails around the handler. */
     void call(RunningJob job, HandlerCall call) {
         Claim claim = job.claim();
         String json = claim.payload() != null

@@ -1,6 +1,5 @@
 package io.queuety.internal.worker;
 
-import java.util.function.Function;
 import io.queuety.Outcome;
 import io.queuety.internal.completion.RetryPolicy;
 import io.queuety.internal.handler.Handler;
@@ -16,6 +15,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +42,7 @@ public final class JobRunner {
     private final RetryPolicy retryPolicy;
     private final RunCalls.Factory calls;
     private final Function<RunningJob, RunNotes> newNotes;
-private final Telemetry telemetry;
+    private final Telemetry telemetry;
     private final Outage outage = new Outage("start jobs");
 
     public JobRunner(
@@ -50,7 +50,9 @@ private final Telemetry telemetry;
             HandlerCaller caller,
             RetryPolicy retryPolicy,
             RunCalls.Factory calls,
-            Telemetry telemetry) { this.calls = calls; this.newNotes = caller::newNotes;
+            Telemetry telemetry) {
+        this.calls = calls;
+        this.newNotes = caller::newNotes;
         this.checks = checks;
         this.caller = caller;
         this.retryPolicy = retryPolicy;
@@ -95,8 +97,10 @@ private final Telemetry telemetry;
             caller.call(job, call);
         } catch (RuntimeException | Error e) {
             call.ownFailure = e;
-        } finally { job.finish(); }
-job.saveProgress();
+        } finally {
+            job.finish();
+        }
+        job.saveProgress();
         if (call.neverEntered()) {
             return new Result(afterNoRun(job, call.thrown, observed), false);
         }
@@ -112,8 +116,12 @@ job.saveProgress();
         if (call.thrown != null) {
             observed.error(call.thrown);
         }
-        if (job.wasAborted() && !call.committed && (call.thrown != null || call.interruption != null || call.ownFailure != null)) { return Ending.aborted(claim, run); }
-if (call.interruption == Outcome.TIMED_OUT) {
+        if (job.wasAborted()
+                && !call.committed
+                && (call.thrown != null || call.interruption != null || call.ownFailure != null)) {
+            return Ending.aborted(claim, run);
+        }
+        if (call.interruption == Outcome.TIMED_OUT) {
             return retryPolicy.afterTimeOut(claim, job.settings(), run);
         }
         if (call.interruption != null) {
@@ -137,8 +145,10 @@ if (call.interruption == Outcome.TIMED_OUT) {
     }
 
     private Ending afterNoRun(RunningJob job, @Nullable Throwable failure, Telemetry.Observed observed) {
-        if (job.wasAborted()) { return Ending.aborted(job.claim(), null); }
-if (failure == null) {
+        if (job.wasAborted()) {
+            return Ending.aborted(job.claim(), null);
+        }
+        if (failure == null) {
             return Ending.unstarted(job.claim());
         }
         if (failure instanceof DataAccessException || failure instanceof TransactionException) {

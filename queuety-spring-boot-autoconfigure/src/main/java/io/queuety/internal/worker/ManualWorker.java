@@ -1,7 +1,5 @@
 package io.queuety.internal.worker;
 
-import io.queuety.internal.claim.Wakeups;
-import io.queuety.internal.jobs.FollowUps;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.LogEntry;
@@ -9,8 +7,10 @@ import io.queuety.internal.claim.ClaimSettings;
 import io.queuety.internal.claim.JobClaimer;
 import io.queuety.internal.claim.JobClaimerFactory;
 import io.queuety.internal.claim.Round;
+import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.store.Claim;
@@ -33,8 +33,8 @@ public final class ManualWorker {
     private final Handlers handlers;
     private final Store store;
     private final Lease lease;
-private final FollowUps followUps;
-private final Wakeups wakeups;
+    private final FollowUps followUps;
+    private final Wakeups wakeups;
 
     public ManualWorker(
             JobClaimerFactory claimers,
@@ -42,7 +42,11 @@ private final Wakeups wakeups;
             Completion completion,
             Handlers handlers,
             Store store,
-            Lease lease, FollowUps followUps, Wakeups wakeups) { this.followUps = followUps; this.wakeups = wakeups;
+            Lease lease,
+            FollowUps followUps,
+            Wakeups wakeups) {
+        this.followUps = followUps;
+        this.wakeups = wakeups;
         this.claimers = claimers;
         this.runner = runner;
         this.completion = completion;
@@ -55,7 +59,9 @@ private final Wakeups wakeups;
     public List<LogEntry> drain() {
         JobClaimer claimer = claimers.create(SETTINGS);
         List<LogEntry> runs = new ArrayList<>();
-        Round round; boolean freed; do {
+        Round round;
+        boolean freed;
+        do {
             while (lease.valid().isEmpty()) {
                 lease.renew();
             }
@@ -69,7 +75,9 @@ private final Wakeups wakeups;
                         .forEach(place -> claimer.onRoomFreed(place.permit().handler(), claim.key()));
             }
             freed = followUps.finish();
-if (freed) { claimer.onNewJobs(); } else if (round.claims().isEmpty() && !round.settled()) {
+            if (freed) {
+                claimer.onNewJobs();
+            } else if (round.claims().isEmpty() && !round.settled()) {
                 Waits.uninterrupted(round.next());
             }
         } while (freed || !round.settled());
@@ -77,7 +85,8 @@ if (freed) { claimer.onNewJobs(); } else if (round.claims().isEmpty() && !round.
     }
 
     private List<LogEntry> run(Claim claim) {
-        JobRunner.Result result = runAbortable(runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
+        JobRunner.Result result = runAbortable(
+                runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), System.nanoTime()));
         if (result.committed()) {
             completion.announce(List.of(result.ending()));
         }
@@ -87,14 +96,20 @@ if (freed) { claimer.onNewJobs(); } else if (round.claims().isEmpty() && !round.
         return result.ending().run() == null ? List.of() : store.jobs().log(claim.id(), 1);
     }
 
-private JobRunner.Result runAbortable(RunningJob job) {
- wakeups.listen(new Wakeups.Listener() {
-  @Override
-  public void onAborted(List<Long> jobs) { if (jobs.contains(job.id())) { job.abort(); } }
- });
- try {
-  job.take();
-  return runner.run(job);
- } finally { wakeups.listen(Wakeups.NOBODY); }
-}
+    private JobRunner.Result runAbortable(RunningJob job) {
+        wakeups.listen(new Wakeups.Listener() {
+            @Override
+            public void onAborted(List<Long> jobs) {
+                if (jobs.contains(job.id())) {
+                    job.abort();
+                }
+            }
+        });
+        try {
+            job.take();
+            return runner.run(job);
+        } finally {
+            wakeups.listen(Wakeups.NOBODY);
+        }
+    }
 }

@@ -20,6 +20,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.dao.DataAccessException;
+
 /** What one run says of its work: its steps, its progress and its result. */
 final class RunNotes {
 
@@ -57,7 +58,9 @@ final class RunNotes {
     }
 
     List<Long> prerequisites() {
-        return store.chains().links(List.of(job.id())).stream().map(Chains.Link::before).toList();
+        return store.chains().links(List.of(job.id())).stream()
+                .map(Chains.Link::before)
+                .toList();
     }
 
     void reportResult(@Nullable Object value) {
@@ -71,7 +74,8 @@ final class RunNotes {
 
     void reportProgress(long done, long total) {
         if (done < 0 || total < 0) {
-            throw new IllegalArgumentException("The progress is " + done + " of " + total + ". Give two numbers from 0.");
+            throw new IllegalArgumentException(
+                    "The progress is " + done + " of " + total + ". Give two numbers from 0.");
         }
         progress = new JobProgress(done, total);
         if (System.nanoTime() - nextSave >= 0) {
@@ -102,7 +106,8 @@ final class RunNotes {
                     + " Take transactional off it, or make the step a job of its own.");
         }
         if (!steps.add(Bounds.text("step's name", name))) {
-            throw misuse("The step " + Bounds.quote(name) + " is used twice in one run. Give each step a name of its own.");
+            throw misuse(
+                    "The step " + Bounds.quote(name) + " is used twice in one run. Give each step a name of its own.");
         }
         if (steps.size() > Bounds.STEPS) {
             throw misuse("The job has more than the limit of " + Bounds.STEPS + " steps. Make it a batch of jobs.");

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+
 /** Keeps long runs and the database in step: it stores their progress, and learns which another process has aborted. */
 final class RunSync {
 
@@ -51,7 +52,8 @@ final class RunSync {
                 .filter(job -> now - job.claimedAt() > INTERVAL.toNanos() / 2)
                 .toList();
         if (!longRuns.isEmpty()) {
-            Set<Long> aborted = Set.copyOf(store.endings().aborted(longRuns.stream().map(RunningJob::id).toList()));
+            Set<Long> aborted = Set.copyOf(store.endings()
+                    .aborted(longRuns.stream().map(RunningJob::id).toList()));
             longRuns.stream().filter(job -> aborted.contains(job.id())).forEach(RunningJob::abort);
             longRuns.forEach(RunningJob::saveProgress);
         }

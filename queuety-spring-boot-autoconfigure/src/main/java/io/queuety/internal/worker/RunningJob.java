@@ -1,14 +1,9 @@
 package io.queuety.internal.worker;
 
-import io.queuety.JobBatchId;
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.core.ParameterizedTypeReference;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
+
+import io.queuety.JobBatchId;
 import io.queuety.JobContext;
 import io.queuety.Outcome;
 import io.queuety.internal.handler.Handler;
@@ -18,24 +13,30 @@ import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.RunRecord;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.ParameterizedTypeReference;
 
 /** One claim in this process, from waiting for a thread to its handler's return. Instants are {@link System#nanoTime()}. */
 final class RunningJob implements JobContext {
 
     private static final Logger log = LoggerFactory.getLogger(RunningJob.class);
 
-private final Claim claim;
+    private final Claim claim;
     private final Handler handler;
     private final long claimedAt;
     private final RunCalls calls;
-private final Function<RunningJob, RunNotes> newNotes;
-private volatile @Nullable RunNotes notes;
-private volatile boolean aborted;
-private List<Runnable> onAbort = List.of();
-private boolean finished;
+    private final Function<RunningJob, RunNotes> newNotes;
+    private volatile @Nullable RunNotes notes;
+    private volatile boolean aborted;
+    private List<Runnable> onAbort = List.of();
+    private boolean finished;
     private volatile long startedAt;
     private volatile long grace;
     private volatile boolean started;
@@ -44,7 +45,9 @@ private boolean finished;
     private @Nullable Outcome interruption;
     private long interruptedAt;
 
-    RunningJob(Claim claim, Handler handler, RunCalls calls, Function<RunningJob, RunNotes> newNotes, long claimedAt) { this.newNotes = newNotes; this.aborted = claim.aborted();
+    RunningJob(Claim claim, Handler handler, RunCalls calls, Function<RunningJob, RunNotes> newNotes, long claimedAt) {
+        this.newNotes = newNotes;
+        this.aborted = claim.aborted();
         this.claim = claim;
         this.handler = handler;
         this.claimedAt = claimedAt;
@@ -92,38 +95,57 @@ private boolean finished;
     }
 
     @Override
-public Optional<JobBatchId> batchId() { return claim.batch() == 0 ? Optional.empty() : Optional.of(new JobBatchId(Math.abs(claim.batch()))); }
+    public Optional<JobBatchId> batchId() {
+        return claim.batch() == 0 ? Optional.empty() : Optional.of(new JobBatchId(Math.abs(claim.batch())));
+    }
 
-@Override
-public List<Long> prerequisites() { return notes().prerequisites(); }
+    @Override
+    public List<Long> prerequisites() {
+        return notes().prerequisites();
+    }
 
-@Override
-public <T> T step(String name, ParameterizedTypeReference<T> type, Callable<T> step) throws Exception { return notes().step(name, type, step); }
+    @Override
+    public <T> T step(String name, ParameterizedTypeReference<T> type, Callable<T> step) throws Exception {
+        return notes().step(name, type, step);
+    }
 
-@Override
-public void reportProgress(long done, long total) { notes().reportProgress(done, total); }
+    @Override
+    public void reportProgress(long done, long total) {
+        notes().reportProgress(done, total);
+    }
 
-@Override
-public void reportResult(@Nullable Object result) { notes().reportResult(result); }
+    @Override
+    public void reportResult(@Nullable Object result) {
+        notes().reportResult(result);
+    }
 
-@Override
-public synchronized boolean isAborted() { return aborted || interruption != null; }
+    @Override
+    public synchronized boolean isAborted() {
+        return aborted || interruption != null;
+    }
 
-@Override
-public synchronized void onAbort(Runnable action) {
- onAbort = Stream.concat(onAbort.stream(), Stream.of(requireNonNull(action, "action"))).toList();
- if (isAborted()) { runOnAbort(); }
-}
+    @Override
+    public synchronized void onAbort(Runnable action) {
+        onAbort = Stream.concat(onAbort.stream(), Stream.of(requireNonNull(action, "action")))
+                .toList();
+        if (isAborted()) {
+            runOnAbort();
+        }
+    }
 
-/** Returns whether someone has aborted the job, as opposed to its run being interrupted for another reason. */
-boolean wasAborted() { return aborted; }
+    /** Returns whether someone has aborted the job, as opposed to its run being interrupted for another reason. */
+    boolean wasAborted() {
+        return aborted;
+    }
 
-void saveProgress() {
- RunNotes made = notes;
- if (made != null) { made.saveProgress(); }
-}
+    void saveProgress() {
+        RunNotes made = notes;
+        if (made != null) {
+            made.saveProgress();
+        }
+    }
 
-RunCalls calls() {
+    RunCalls calls() {
         return calls;
     }
 
@@ -178,7 +200,8 @@ RunCalls calls() {
 
     /** Notes that the handler is called now, unless the run has been interrupted. */
     synchronized boolean start(long grace) {
-        if (!isAborted()) { this.grace = grace;
+        if (!isAborted()) {
+            this.grace = grace;
             startedAt = System.nanoTime();
             started = true;
         }
@@ -188,51 +211,65 @@ RunCalls calls() {
     synchronized void interrupt(Outcome why) {
         if (thread != null && interruption == null) {
             interruption = why;
-            interruptedAt = System.nanoTime(); thread.interrupt(); runOnAbort(); } }
+            interruptedAt = System.nanoTime();
+            thread.interrupt();
+            runOnAbort();
+        }
+    }
 
-synchronized void abort() {
- if (!aborted && thread != null) {
-  interruptedAt = System.nanoTime();
-  thread.interrupt();
- }
- aborted = true;
- runOnAbort();
-}
+    synchronized void abort() {
+        if (!aborted && thread != null) {
+            interruptedAt = System.nanoTime();
+            thread.interrupt();
+        }
+        aborted = true;
+        runOnAbort();
+    }
 
     synchronized boolean ignoresInterrupt(long now, long patience) {
         return thread != null && isAborted() && now - interruptedAt > patience;
     }
 
     /** Puts the run beyond interrupts, which would hit what its thread does next. Returns why it was interrupted, if it was. */
-    synchronized @Nullable Outcome finish() { thread = null; finished = true;
+    synchronized @Nullable Outcome finish() {
+        thread = null;
+        finished = true;
         Thread.interrupted();
         return interruption;
     }
 
     RunRecord record(Outcome outcome, long finishedAt) {
         RunNotes made = notes;
-long from = started ? startedAt : finishedAt;
-        return new RunRecord(outcome, from, from + Math.min(grace, finishedAt - from), finishedAt, cost(), made == null ? null : made.result()); }
+        long from = started ? startedAt : finishedAt;
+        return new RunRecord(
+                outcome,
+                from,
+                from + Math.min(grace, finishedAt - from),
+                finishedAt,
+                cost(),
+                made == null ? null : made.result());
+    }
 
-private RunNotes notes() {
- RunNotes made = notes;
- return made != null ? made : makeNotes();
-}
+    private RunNotes notes() {
+        RunNotes made = notes;
+        return made != null ? made : makeNotes();
+    }
 
-private synchronized RunNotes makeNotes() {
- RunNotes made = requireNonNullElseGet(notes, () -> newNotes.apply(this));
- notes = made;
- return made;
-}
+    private synchronized RunNotes makeNotes() {
+        RunNotes made = requireNonNullElseGet(notes, () -> newNotes.apply(this));
+        notes = made;
+        return made;
+    }
 
-/** An action may block or throw, so each has a thread of its own. */
-private void runOnAbort() {
- for (Runnable action : finished ? List.<Runnable>of() : onAbort) {
-  Thread runner = new Thread(action, "queuety-abort-" + claim.id());
-  runner.setDaemon(true);
-  runner.setUncaughtExceptionHandler((same, e) -> log.warn("An onAbort action of job {} threw", claim.id(), e));
-  runner.start();
- }
- onAbort = List.of();
-}
+    /** An action may block or throw, so each has a thread of its own. */
+    private void runOnAbort() {
+        for (Runnable action : finished ? List.<Runnable>of() : onAbort) {
+            Thread runner = new Thread(action, "queuety-abort-" + claim.id());
+            runner.setDaemon(true);
+            runner.setUncaughtExceptionHandler(
+                    (same, e) -> log.warn("An onAbort action of job {} threw", claim.id(), e));
+            runner.start();
+        }
+        onAbort = List.of();
+    }
 }

@@ -31,8 +31,10 @@ public final class StartChecks {
         if (!lease.covers(claim)) {
             return Optional.of(Ending.unstarted(claim));
         }
-        if (job.wasAborted()) { return Optional.of(Ending.aborted(claim, null)); }
-if (!isolation.admit(job)) {
+        if (job.wasAborted()) {
+            return Optional.of(Ending.aborted(claim, null));
+        }
+        if (!isolation.admit(job)) {
             return Optional.of(
                     Ending.unstarted(claim, ThreadLocalRandom.current().nextLong(SHORTEST_WAIT, LONGEST_WAIT)));
         }

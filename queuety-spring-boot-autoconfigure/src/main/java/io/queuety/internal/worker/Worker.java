@@ -1,6 +1,5 @@
 package io.queuety.internal.worker;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Outcome;
@@ -14,6 +13,7 @@ import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Waits;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +31,7 @@ final class Worker implements Wakeups.Listener {
     private final HandlerExecutor executor;
     private final JobRunner runner;
     private final RunWatchdog watchdog;
-private final RunSync sync;
+    private final RunSync sync;
     private final BatchCompleter completer;
     private final Completion completion;
 
@@ -41,14 +41,17 @@ private final RunSync sync;
             ClaimLoop loop,
             HandlerExecutor executor,
             JobRunner runner,
-            RunWatchdog watchdog, RunSync sync, BatchCompleter completer,
+            RunWatchdog watchdog,
+            RunSync sync,
+            BatchCompleter completer,
             Completion completion) {
         this.settings = settings;
         this.handlers = handlers;
         this.loop = loop;
         this.executor = executor;
         this.runner = runner;
-        this.watchdog = watchdog; this.sync = sync;
+        this.watchdog = watchdog;
+        this.sync = sync;
         this.completer = completer;
         this.completion = completion;
     }
@@ -57,7 +60,8 @@ private final RunSync sync;
     void start(Runnable onSettled) {
         executor.start(this::run, loop::onCapacity);
         completer.start(this::onStored);
-        watchdog.start(); sync.start();
+        watchdog.start();
+        sync.start();
         loop.start(this::submit, onSettled);
         log.info(
                 "Queuety's worker has started, with {} threads for {} handlers",
@@ -82,7 +86,8 @@ private final RunSync sync;
             }
         } finally {
             executor.shutdown();
-            watchdog.stop(); sync.stop();
+            watchdog.stop();
+            sync.stop();
             completer.stop(DATABASE_PATIENCE);
         }
     }
@@ -98,11 +103,12 @@ private final RunSync sync;
     }
 
     @Override
-public void onAborted(List<Long> jobs) {
-Set<Long> ids = Set.copyOf(jobs);
-executor.jobs().stream().filter(job -> ids.contains(job.id())).forEach(RunningJob::abort); }
+    public void onAborted(List<Long> jobs) {
+        Set<Long> ids = Set.copyOf(jobs);
+        executor.jobs().stream().filter(job -> ids.contains(job.id())).forEach(RunningJob::abort);
+    }
 
-@Override
+    @Override
     public void beforePause() {
         handBackPrefetched();
     }

@@ -52,6 +52,15 @@ public final class WorkerFactory {
                 lease,
                 held);
         RunWatchdog watchdog = new RunWatchdog(executor, completer, store, registry, lease);
-        return new Worker(settings, handlers, loop, executor, runner, watchdog, new RunSync(executor, store.aside()), completer, completion);
+        return new Worker(
+                settings,
+                handlers,
+                loop,
+                executor,
+                runner,
+                watchdog,
+                new RunSync(executor, store.aside()),
+                completer,
+                completion);
     }
 }

@@ -1,7 +1,7 @@
 package io.queuety.internal.worker;
 
-import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.claim.Wakeups;
+import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.maintenance.CronScheduler;
 import io.queuety.internal.maintenance.JobRescuer;
 import io.queuety.internal.maintenance.Retention;
@@ -21,7 +21,7 @@ public final class WorkerPool implements SmartLifecycle {
     private final JobRescuer rescuer;
     private final CronScheduler cron;
     private final Retention retention;
-private final FollowUpSweep sweep;
+    private final FollowUpSweep sweep;
     private volatile @Nullable Runnable onDone;
     private volatile @Nullable Worker worker;
 
@@ -31,7 +31,9 @@ private final FollowUpSweep sweep;
             Wakeups wakeups,
             JobRescuer rescuer,
             CronScheduler cron,
-            Retention retention, FollowUpSweep sweep) { this.sweep = sweep;
+            Retention retention,
+            FollowUpSweep sweep) {
+        this.sweep = sweep;
         this.settings = settings;
         this.workers = workers;
         this.wakeups = wakeups;
@@ -101,7 +103,8 @@ private final FollowUpSweep sweep;
         }
         // A worker that is gone in a moment would otherwise never get round to these.
         if (rescuer.runOnce() > 0
-                || rescuer.waiting() || sweep.runWhole()
+                || rescuer.waiting()
+                || sweep.runWhole()
                 || cron.runOnce(CronScheduler.PATIENCE).jobs() > 0) {
             return;
         }
