@@ -6,7 +6,6 @@ import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
-import io.queuety.internal.jobs.ChainResolver.Step;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.JobTable.Needs;

@@ -140,7 +140,7 @@ abstract class ChainsContract extends Part {
         long first = app.dispatch(A);
         app.dispatch(1_100, B.after(first));
         app.transaction()
-                .executeWithoutResult(status ->
+                .execute(status ->
                         LongStream.range(0, depth).reduce(first, (before, i) -> app.dispatch(C.after(before))));
 
         app.jobs().cancel(JobQuery.all().id(first));
