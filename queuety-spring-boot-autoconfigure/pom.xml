@@ -252,11 +252,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
           <skip>${quick}</skip>
-          <sourceFileIncludes>
-            <include>io/queuety/*.java</include>
-            <include>io/queuety/http/*.java</include>
-            <include>io/queuety/test/*.java</include>
-          </sourceFileIncludes>
+          <excludePackageNames>io.queuety.internal:io.queuety.internal.*:io.queuety.autoconfigure:io.queuety.actuate</excludePackageNames>
           <doclint>all,-missing</doclint>
           <legacyMode>true</legacyMode>
           <notimestamp>true</notimestamp>

@@ -3,6 +3,7 @@ package io.queuety.contract;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.queuety.JobBatchRequest;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
@@ -72,6 +73,21 @@ abstract class AbortsContract extends Part {
         app.script().on("a", (payload, job) -> {});
         app.jobs().retry(JobQuery.all().id(id));
         assertThat(app.drain()).extracting(LogEntry::outcome).containsExactly(Outcome.COMPLETED, Outcome.COMPLETED);
+    }
+
+    @Test
+    void aMemberCancelsItsOwnBatchWithoutInterruptingItself() {
+        App app = worker();
+        CompletableFuture<List<Boolean>> seen = new CompletableFuture<>();
+        app.script().on("a", (payload, job) -> {
+            app.batches().cancel(job.batchId().orElseThrow());
+            seen.complete(List.of(job.isAborted(), Thread.currentThread().isInterrupted()));
+        });
+
+        app.batches().dispatch(JobBatchRequest.of(List.of(A, B.delay(HOUR))));
+
+        assertThat(seen.join()).containsExactly(true, false);
+        assertThat(app.count(JobStatus.CANCELLED)).isOne();
     }
 
     @Test

@@ -17,6 +17,7 @@ import io.queuety.internal.maintenance.Retention;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,37 @@ abstract class BatchesContract extends Part {
         assertThat(app.drain()).hasSize(2);
         assertThat(app.batches().find(undone)).isEmpty();
         assertThatIllegalArgumentException().isThrownBy(() -> app.batches().add(undone, List.of(A)));
+    }
+
+    @Test
+    void theTransactionThatDispatchesAnEmptyBatchMayFillIt() {
+        App app = worker("worker.lease=1h");
+        JobBatchId filled = app.transaction().execute(status -> {
+            app.batches().dispatch(JobBatchRequest.of(List.of()).onSuccess(B));
+            JobBatchId id = app.batches().dispatch(withCallbacks());
+            app.batches().add(id, List.of(A.delay(HOUR)));
+            return id;
+        });
+
+        app.awaitCalls("b", 1);
+        assertThat(app.batch(filled).finished()).isFalse();
+        assertThat(app.jobs().count(JobQuery.all().handler("c"))).isZero();
+    }
+
+    @Test
+    void retentionDeletesPastThousandsOfJobsThatABatchKeeps() {
+        App app = manual("retention=1h");
+        JobBatchId kept = app.batches().dispatch(JobBatchRequest.of(Collections.nCopies(3_500, A)));
+        app.batches().add(kept, List.of(B.delay(Duration.ofDays(1))));
+        app.dispatch(A);
+        app.jdbc()
+                .update(
+                        "UPDATE queuety_jobs SET status = 'COMPLETED', finished_at = run_at + id WHERE COALESCE(guarded_handler, handler) = 'a'");
+        app.tester().advance(Duration.ofHours(2));
+
+        assertThat(app.context().getBean(Retention.class).runOnce(() -> true)).isOne();
+
+        assertThat(app.batch(kept).completed()).isEqualTo(3_500);
     }
 
     @Test

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Held jobs, long runs and refused callers neither stop other jobs nor spoil their count. */
 abstract class BystandersContract extends Part {
 
-    private static final int HELD = 2_000;
+    /** Several times as many lanes as one round looks at. */
+    private static final int HELD = 450;
 
     BystandersContract(ScratchDatabase database) {
         super(database);

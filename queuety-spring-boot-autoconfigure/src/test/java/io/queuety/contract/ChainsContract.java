@@ -11,10 +11,12 @@ import io.queuety.LogEntry;
 import io.queuety.NonRetryableException;
 import io.queuety.Priority;
 import io.queuety.internal.maintenance.Retention;
+import io.queuety.internal.store.Store;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,21 @@ abstract class ChainsContract extends Part {
         app.jobs().retry(JobQuery.all().id(first));
         assertThat(app.drain()).extracting(LogEntry::handler).containsExactly("a", "b", "b", "b", "c");
         assertThat(app.job(unwanted).status()).isEqualTo(JobStatus.CANCELLED);
+    }
+
+    @Test
+    void aRevivalThatACrashHasCutOffGoesOnAsTheChainRuns() {
+        App client = client();
+        long first = client.dispatch(A);
+        long last = client.dispatch(C.after(client.dispatch(B.after(first))));
+        client.jobs().cancel(JobQuery.all().id(first));
+        client.awaitCount(JobStatus.CANCELLED, 3);
+        client.context()
+                .getBean(Store.class)
+                .jobs()
+                .retry(JobQuery.all().id(first), Set.of(JobStatus.CANCELLED), lost -> {});
+
+        worker().awaitStatus(last, JobStatus.COMPLETED);
     }
 
     @Test

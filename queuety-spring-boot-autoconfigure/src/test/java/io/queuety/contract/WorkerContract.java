@@ -98,7 +98,9 @@ abstract class WorkerContract extends Part {
         steps.release();
 
         app.awaitCalls("c", 1);
-        assertThat(app.script().calls().get(2001).handler()).isEqualTo("c");
+        assertThat(app.script().calls()).extracting(Script.Call::handler).containsSequence("b", "c");
+        assertThat(app.script().calls().stream().map(Script.Call::handler).takeWhile(handler -> !handler.equals("c")))
+                .containsOnlyOnce("b");
     }
 
     @Test

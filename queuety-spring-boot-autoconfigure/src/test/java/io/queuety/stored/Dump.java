@@ -39,7 +39,7 @@ final class Dump {
         lines.add("-- Written by StoredDataWriter. Do not edit: users' databases hold rows like these.");
         for (String table : jdbc.execute(Dump::tables)) {
             lines.add("");
-            lines.addAll(jdbc.query("SELECT * FROM " + table + " ORDER BY 1, 2", (row, any) -> insert(table, row)));
+            lines.addAll(jdbc.query("SELECT * FROM " + table + " ORDER BY 1", (row, any) -> insert(table, row)));
             if (!mysqlFamily && hasGeneratedId(table)) {
                 // Only MySQL and MariaDB move their counter past an id that is given.
                 long next = jdbc.queryForObject("SELECT MAX(id) + 1 FROM " + table, Long.class);

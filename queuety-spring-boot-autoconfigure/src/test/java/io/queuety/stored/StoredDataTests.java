@@ -10,7 +10,9 @@ import static org.awaitility.Awaitility.await;
 import io.queuety.CountFrom;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
+import io.queuety.JobBatch;
 import io.queuety.JobContext;
+import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest.Uniqueness;
 import io.queuety.JobStatus;
@@ -19,6 +21,7 @@ import io.queuety.LimitStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.Priority;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
@@ -44,6 +47,7 @@ import org.springframework.context.annotation.Import;
 class StoredDataTests {
 
     private static final List<String> FREE = List.of("running", "backing-off", "deferred", "delayed", "own-limit");
+    private static final List<String> IN_GROUPS = List.of("named", "member", "callback");
     private static final Map<String, Reason> HELD = Map.of(
             "held-by-limit", Reason.LIMITED,
             "held-by-plan", Reason.LIMITED,
@@ -80,10 +84,14 @@ class StoredDataTests {
                 assertJobsAreRead();
                 assertLimitsAreRead();
                 assertUniqueIdsStillHold();
+                if (set.version() >= 2) {
+                    assertGroupsAreRead(client.getBean(QueuetyBatches.class));
+                }
 
                 try (ConfigurableApplicationContext worker =
                         LeanApplication.start(Recorder.class, database.url(), "queuety.worker.lease=2s")) {
-                    assertJobsAreFinished(worker.getBean(Recorder.class).orders);
+                    assertJobsAreFinished(
+                            worker.getBean(Recorder.class).orders, set.version() >= 2 ? IN_GROUPS : List.of());
                 }
             }
         }
@@ -132,7 +140,17 @@ class StoredDataTests {
                 .isEqualTo(job("delayed").id());
     }
 
-    private void assertJobsAreFinished(List<Order> orders) {
+    private void assertGroupsAreRead(QueuetyBatches batches) {
+        assertThat(batches.search(PLANNED_KEY, 0, 2))
+                .extracting(JobBatch::waiting)
+                .containsExactly(1L);
+        assertThat(jobs.explain(job("member").id()).orElseThrow().message())
+                .contains("job " + job("named").id());
+        assertThat(jobs.result(job("exported").id(), Order.class)).contains(Order.named("exported"));
+        assertThat(jobs.progress(job("exported").id())).contains(new JobProgress(1, 2));
+    }
+
+    private void assertJobsAreFinished(List<Order> orders, List<String> inGroups) {
         awaitCompleted(FREE);
         assertThat(outcomes("running")).startsWith(Outcome.LOST);
         HELD.forEach((name, reason) -> assertThat(
@@ -147,7 +165,7 @@ class StoredDataTests {
         assertThat(jobs.retry(JobQuery.all())).isEqualTo(1);
         queuety.dispatch(request("ship", "new"));
 
-        List<String> all = Stream.of(FREE, HELD.keySet(), List.of("failed", "new"))
+        List<String> all = Stream.of(FREE, inGroups, HELD.keySet(), List.of("failed", "new"))
                 .flatMap(names -> names.stream())
                 .toList();
         awaitCompleted(all);

@@ -9,6 +9,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.queuety.JobBatchRequest;
 import io.queuety.JobContext;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest.Uniqueness;
@@ -16,6 +17,7 @@ import io.queuety.JobStatus;
 import io.queuety.NonRetryableException;
 import io.queuety.Permit;
 import io.queuety.Priority;
+import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyTemplate;
 import io.queuety.RetryAfterException;
@@ -63,6 +65,7 @@ class StoredDataWriter {
             QueuetyJobRepository jobs = application.getBean(QueuetyJobRepository.class);
             runJobs(queuety, jobs);
             leaveJobsWaiting(queuety, jobs);
+            leaveGroupsWaiting(queuety, application.getBean(QueuetyBatches.class));
             queuety.rateLimiter().tryAcquire("tokens", "web", 20).close();
             try (Permit open = queuety.rateLimiter().tryAcquire("tokens", "web", 30)) {
                 assertThat(open.granted()).isTrue();
@@ -113,6 +116,17 @@ class StoredDataWriter {
         jobs.cancel(JobQuery.all().tag("cancelled"));
     }
 
+    private static void leaveGroupsWaiting(QueuetyTemplate queuety, QueuetyBatches batches) {
+        long named = queuety.dispatch(request("ship", "named")
+                .limits("tokens")
+                .key("named")
+                .cost("pages", 3)
+                .delay(Duration.ofHours(1)));
+        batches.dispatch(JobBatchRequest.of(List.of(request("ship", "member").after(named)))
+                .name(PLANNED_KEY)
+                .onSuccess(request("ship", "callback").priority(Priority.HIGH)));
+    }
+
     @Import(StoredHandlers.class)
     static class Mishaps implements Work {
 
@@ -123,6 +137,10 @@ class StoredDataWriter {
                 case "backing-off" -> throw brief(new IllegalStateException("The carrier is down"));
                 case "deferred" -> throw brief(new RetryAfterException(Duration.ofHours(1)).forJob());
                 case "reported" -> job.reportCost(6);
+                case "exported" -> {
+                    job.reportProgress(1, 2);
+                    job.reportResult(order);
+                }
                 case "running" -> new CountDownLatch(1).await();
                 default -> {}
             }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ class JdbcBatches implements Batches {
     /** From the end, where the jobs that still wait usually are. */
     private static final String LAST_WITH_STATUS = """
             SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_batch) */
-            WHERE batch_id = ? AND status IN (%s) ORDER BY id DESC LIMIT 1
+            WHERE batch_id = ? AND status IN (%s) AND id > ? AND id <= ? ORDER BY id DESC LIMIT 1
             """;
 
     private static final String CALLBACKS =
@@ -72,6 +73,8 @@ class JdbcBatches implements Batches {
             LIMIT 1000
             """;
 
+    private static final int MOST_REMEMBERED = 10_000;
+
     private record Callbacks(
             boolean cancelled,
             @Nullable String onSuccess,
@@ -80,6 +83,8 @@ class JdbcBatches implements Batches {
 
     final Database database;
     private final JdbcDispatches dispatches;
+    /** The job of each batch that was last seen unfinished. A search goes on from there, and so reads a batch only once. */
+    private final Map<Long, Long> lastUnfinished = new ConcurrentHashMap<>();
 
     JdbcBatches(Database database, JdbcDispatches dispatches) {
         this.database = database;
@@ -98,7 +103,8 @@ class JdbcBatches implements Batches {
                     Json.of(batch.onFailure()),
                     Json.of(batch.onFinish()));
             List<Dispatches.Stored> jobs = dispatches.store(session, joins, inBatch(batch.jobs(), id), prerequisites);
-            if (jobs.stream().noneMatch(Dispatches.Stored::created)) {
+            // The caller's transaction may yet add to it.
+            if (!joins && jobs.stream().noneMatch(Dispatches.Stored::created)) {
                 return new Dispatched(id, jobs, makeCallbacks(session, id, true));
             }
             session.update(OPEN, id);
@@ -210,13 +216,22 @@ class JdbcBatches implements Batches {
     }
 
     boolean hasUnfinishedJobs(Session session, long id) throws SQLException {
-        return !session.longs(LAST_WITH_STATUS.formatted("'PENDING', 'PROCESSING'"), id)
-                .isEmpty();
+        String sql = LAST_WITH_STATUS.formatted("'PENDING', 'PROCESSING'");
+        long from = lastUnfinished.getOrDefault(id, Long.MAX_VALUE);
+        List<Long> found = session.longs(sql, id, 0L, from);
+        if (found.isEmpty() && from < Long.MAX_VALUE) {
+            found = session.longs(sql, id, from, Long.MAX_VALUE);
+        }
+        if (lastUnfinished.size() > MOST_REMEMBERED) {
+            lastUnfinished.clear();
+        }
+        Long last = found.isEmpty() ? null : found.get(0);
+        return lastUnfinished.compute(id, (same, before) -> last) != null;
     }
 
     /** Takes a batch that has no unfinished job. */
     boolean allCompleted(Session session, long id) throws SQLException {
-        return session.longs(LAST_WITH_STATUS.formatted("'FAILED', 'CANCELLED'"), id)
+        return session.longs(LAST_WITH_STATUS.formatted("'FAILED', 'CANCELLED'"), id, 0L, Long.MAX_VALUE)
                 .isEmpty();
     }
 

@@ -28,12 +28,21 @@ final class JdbcChains implements Chains {
             WHERE l.job_id IN (?)
             """;
 
+    /** From the last, since jobs mostly complete in order. */
+    private static final String STILL_WAITING = """
+            SELECT id FROM queuety_jobs j /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND (
+                SELECT l.before_id FROM queuety_links l /*! FORCE INDEX (queuety_links_job) */
+                WHERE l.job_id = j.id AND (SELECT p.status FROM queuety_jobs p WHERE p.id = l.before_id) IN ('PENDING', 'PROCESSING')
+                ORDER BY l.before_id DESC LIMIT 1) IS NOT NULL
+            """;
+
     private static final String STATES =
             "SELECT j.id, " + STATE + "FROM queuety_jobs j /*! FORCE INDEX (PRIMARY) */ WHERE j.id IN (?)";
 
+    /** It passes over the first token, as a retry does. */
     private static final String REVIVE = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PENDING', handler = '', finished_at = NULL, error = NULL WHERE id IN (?)
+            SET status = 'PENDING', handler = '', finished_at = NULL, error = NULL, claims = GREATEST(claims, 1) WHERE id IN (?)
             """;
 
     private static final String RELEASE = """
@@ -66,6 +75,11 @@ final class JdbcChains implements Chains {
                 .sorted(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
                 .toList();
+    }
+
+    @Override
+    public List<Long> stillWaiting(Collection<Long> jobs) {
+        return database.pinned(session -> session.longs(STILL_WAITING, jobs));
     }
 
     @Override

@@ -22,6 +22,11 @@ final class JdbcHousekeeping implements Housekeeping {
             LIMIT 1000
             """;
 
+    private static final String SLICE_END = """
+            SELECT finished_at FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
+            WHERE status IN (%s) AND finished_at > ? AND finished_at <= ? ORDER BY finished_at LIMIT 1 OFFSET 3000
+            """;
+
     /** Passes over a job that has been retried since, or that another process is deleting. */
     private static final String LOCK_OLD_JOBS = """
             SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND finished_at <= ? FOR UPDATE SKIP LOCKED
@@ -56,6 +61,20 @@ final class JdbcHousekeeping implements Housekeeping {
 
     JdbcHousekeeping(Database database) {
         this.database = database;
+    }
+
+    @Override
+    public long sliceEnd(Range finished) {
+        // Only PostgreSQL's index has both statuses in one order.
+        List<String> statuses = database.dialect() == Dialect.POSTGRESQL
+                ? List.of("'COMPLETED', 'CANCELLED'")
+                : List.of("'COMPLETED'", "'CANCELLED'");
+        return statuses.stream()
+                .flatMap(status -> database
+                        .pinned(session ->
+                                session.longs(SLICE_END.formatted(status), finished.after(), finished.until()))
+                        .stream())
+                .reduce(finished.until(), Math::min);
     }
 
     @Override

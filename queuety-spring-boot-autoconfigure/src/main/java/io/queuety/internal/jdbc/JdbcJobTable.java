@@ -54,10 +54,11 @@ final class JdbcJobTable implements JobTable {
             SELECT id, status FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) FOR UPDATE SKIP LOCKED
             """;
 
+    /** A first attempt with a later token tells its worker to look for jobs to revive, which a crash may have left. */
     private static final String RETRY = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
             SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, aborted = FALSE,
-                run_at = {now}, finished_at = NULL, error = NULL,
+                run_at = {now}, finished_at = NULL, error = NULL, claims = GREATEST(claims, 1),
                 handler = CASE WHEN guarded_handler IS NULL THEN handler ELSE '' END
             WHERE id IN (?)
             """;

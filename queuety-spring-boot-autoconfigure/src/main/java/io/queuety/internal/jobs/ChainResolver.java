@@ -53,7 +53,7 @@ public final class ChainResolver {
         List<Dependent> page = store.chains().dependents(roots.before(), roots.above(), PAGE);
         Map<Long, State> found = new HashMap<>();
         page.forEach(dependent -> found.put(dependent.job(), dependent.state()));
-        return resolve(roots.completed() ? changing(found) : withDescendants(found), rest(roots, page));
+        return resolve(roots.completed() ? freed(found) : withDescendants(found), rest(roots, page));
     }
 
     /** Locks the jobs before it reads their prerequisites, so that a cancel and a retry cannot pass each other. */
@@ -88,6 +88,15 @@ public final class ChainResolver {
                         .map(job -> Ending.ofWaiting(
                                 job, JobStatus.CANCELLED, decision.dropped().get(job.id())))
                         .toList();
+    }
+
+    /** Takes jobs of which a prerequisite has completed. A dropped one is revived even if it has to wait on. */
+    private Set<Long> freed(Map<Long, State> jobs) {
+        jobs.values().removeIf(State.OTHER::equals);
+        if (jobs.containsValue(State.BLOCKED)) {
+            store.chains().stillWaiting(jobs.keySet()).forEach(job -> jobs.remove(job, State.BLOCKED));
+        }
+        return Set.copyOf(jobs.keySet());
     }
 
     /** Most jobs still wait for something else, and need no lock to see that. */

@@ -50,6 +50,9 @@ public final class Dispatcher {
             Batches.NewBatch batch = requests.toBatch(request, trace);
             Batches.Dispatched dispatched = batches.dispatch(batch);
             afterCommit(batch.jobs(), dispatched.jobs(), dispatched.callbacks());
+            if (dispatched.jobs().stream().noneMatch(Stored::created)) {
+                dispatches.afterCommit(() -> followUps.checkBatch(dispatched.id()));
+            }
             return dispatched.id();
         });
     }

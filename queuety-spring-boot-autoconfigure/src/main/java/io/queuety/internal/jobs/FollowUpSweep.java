@@ -25,7 +25,8 @@ public final class FollowUpSweep {
     private final FollowUps followUps;
     private final JobStopper stopper;
     private final Duration interval;
-    private volatile long nextPass = System.nanoTime();
+    private volatile long nextPassOfBatches = System.nanoTime();
+    private volatile long nextPassOfJobs = System.nanoTime();
     private long afterBatch = -1;
     private @Nullable Candidate fromJob;
 
@@ -38,22 +39,22 @@ public final class FollowUpSweep {
 
     /** Has the next pass begin as soon as it can. */
     public void hurry() {
-        nextPass = System.nanoTime();
+        nextPassOfBatches = System.nanoTime();
+        nextPassOfJobs = System.nanoTime();
     }
 
     /** Sweeps one page, if a pass is under way or due. Returns when to call it again. */
     public synchronized Duration runOnce() {
         followUps.askAboutOlderThan(BETWEEN_LOOKS.multipliedBy(2));
-        if (!underWay() && System.nanoTime() - nextPass >= 0) {
-            begin();
-        }
+        beginWhatIsDue();
         sweepPage();
         return underWay() ? BETWEEN_PAGES : BETWEEN_LOOKS;
     }
 
     /** Makes a whole pass, and does all that it finds. Returns whether any job has been made or freed since the last call. */
     public synchronized boolean runWhole() {
-        begin();
+        afterBatch = 0;
+        fromJob = START;
         while (underWay()) {
             sweepPage();
         }
@@ -64,10 +65,17 @@ public final class FollowUpSweep {
         return afterBatch >= 0 || fromJob != null;
     }
 
-    private void begin() {
-        nextPass = System.nanoTime() + interval.toNanos();
-        afterBatch = 0;
-        fromJob = START;
+    /** Each kind has passes of its own, since one over a million waiting jobs takes minutes. */
+    private void beginWhatIsDue() {
+        long now = System.nanoTime();
+        if (afterBatch < 0 && now - nextPassOfBatches >= 0) {
+            nextPassOfBatches = now + interval.toNanos();
+            afterBatch = 0;
+        }
+        if (fromJob == null && now - nextPassOfJobs >= 0) {
+            nextPassOfJobs = now + interval.toNanos();
+            fromJob = START;
+        }
     }
 
     private void sweepPage() {

@@ -38,6 +38,9 @@ public final class Retention {
     /** Up to when the jobs of each shorter period have been deleted, so that the others' are not read each time. */
     private final Map<Set<String>, Long> deletedUntil = new ConcurrentHashMap<>();
 
+    /** Up to when the search for the longest period has come, so that a large batch that is kept is not read each time. */
+    private volatile long searchedUntil = -1;
+
     private volatile long lastWholeSearch;
 
     public Retention(Store store, LimitRegistry registry, Duration period) {
@@ -85,9 +88,10 @@ public final class Retention {
         // A job that was locked at its time, or has committed late, is met again in the end.
         if (Math.abs(now - lastWholeSearch) > WHOLE_SEARCH_INTERVAL) {
             deletedUntil.clear();
+            searchedUntil = -1;
             lastWholeSearch = now;
         }
-        long deleted = deleteJobs(new Range(-1, now - periods.longest()), null, goOn);
+        long deleted = deleteJobs(new Range(searchedUntil, now - periods.longest()), null, goOn);
         for (Map.Entry<Long, Set<String>> shorter : periods.shorter().entrySet()) {
             Range finished = new Range(deletedUntil.getOrDefault(shorter.getValue(), -1L), now - shorter.getKey());
             deleted += deleteJobs(finished, shorter.getValue(), goOn);
@@ -96,7 +100,22 @@ public final class Retention {
         return deleted;
     }
 
+    /** Goes through a range in slices, so that no statement reads all the jobs that batches and chains keep. */
     private long deleteJobs(Range finished, @Nullable Set<String> handlers, BooleanSupplier goOn) {
+        long deleted = 0;
+        long after = finished.after();
+        do {
+            long end = store.housekeeping().sliceEnd(new Range(after, finished.until()));
+            deleted += deleteSlice(new Range(after, end), handlers, goOn);
+            if (handlers == null && end < finished.until()) {
+                searchedUntil = end;
+            }
+            after = end;
+        } while (after < finished.until() && goOn.getAsBoolean());
+        return deleted;
+    }
+
+    private long deleteSlice(Range finished, @Nullable Set<String> handlers, BooleanSupplier goOn) {
         long deleted = 0;
         int batch;
         do {

@@ -37,6 +37,9 @@ public interface Chains {
     /** Returns the links of some jobs, each job's in the order in which it named them. */
     List<Link> links(Collection<Long> jobs);
 
+    /** Returns those of some jobs that have a prerequisite which waits or runs, without reading all of their links. */
+    List<Long> stillWaiting(Collection<Long> jobs);
+
     Map<Long, State> states(Collection<Long> jobs);
 
     /** Locks jobs, past any that another transaction holds. */

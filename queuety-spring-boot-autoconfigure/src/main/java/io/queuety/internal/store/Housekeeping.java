@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** Deletes what is no longer needed, a little at a time. */
 public interface Housekeeping {
 
+    /** Returns the end of a first part of a range in which some thousands of jobs completed or were cancelled, or else its own. */
+    long sliceEnd(Range finished);
+
     /** Deletes some jobs that completed or were cancelled in a range of time, of these handlers or with null of all. Returns their number. */
     int deleteJobs(Range finished, @Nullable Collection<String> handlers);
 

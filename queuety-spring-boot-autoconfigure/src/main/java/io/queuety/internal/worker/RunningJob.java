@@ -220,7 +220,10 @@ final class RunningJob implements JobContext {
     synchronized void abort() {
         if (!aborted && thread != null) {
             interruptedAt = System.nanoTime();
-            thread.interrupt();
+            // A handler that aborts its own group has the rest of that to do.
+            if (!thread.equals(Thread.currentThread())) {
+                thread.interrupt();
+            }
         }
         aborted = true;
         runOnAbort();

@@ -81,7 +81,7 @@ CREATE TABLE queuety_links (
     met       BOOLEAN NOT NULL,
     PRIMARY KEY (before_id, job_id)
 );
-CREATE INDEX queuety_links_job ON queuety_links (job_id);
+CREATE INDEX queuety_links_job ON queuety_links (job_id, before_id);
 
 CREATE TABLE queuety_steps (
     job_id     BIGINT NOT NULL,
