@@ -2,6 +2,7 @@ package io.queuety.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.queuety.PermitRefusedException;
 import io.queuety.PermitRequest;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.internal.limiter.ProviderAnswer;

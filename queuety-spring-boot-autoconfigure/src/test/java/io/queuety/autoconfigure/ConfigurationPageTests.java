@@ -77,16 +77,23 @@ class ConfigurationPageTests {
     @Test
     void theLimitsOnInputAreTheRealOnes() throws IOException {
         Map<String, String> limits = rows("Input | Limit").collect(toMap(row -> row.get(0), row -> row.get(1)));
-        assertThat(limits.get("Payload"))
+        assertThat(limits.get("Payload, result, step's value"))
                 .isEqualTo(text("%d MiB of JSON, nested %d deep", Bounds.PAYLOAD_BYTES >> 20, Bounds.PAYLOAD_DEPTH));
         assertThat(limits.get("Name of a handler, limit or queue")).startsWith(Bounds.NAME_LENGTH + " characters");
-        assertThat(limits.get("Key, tag, unique id")).isEqualTo(Bounds.TEXT_LENGTH + " characters");
-        assertThat(limits.get("One `dispatchAll`"))
-                .isEqualTo(text("%,d jobs and %d MiB of payloads", Bounds.BATCH_JOBS, Bounds.BATCH_BYTES >> 20));
+        assertThat(limits.get("Key, tag, unique id, name of a batch or a step"))
+                .isEqualTo(Bounds.TEXT_LENGTH + " characters");
+        assertThat(limits.get("One `dispatchAll`, or one dispatch of a batch or `add` to it"))
+                .startsWith(text("%,d jobs and %d MiB of payloads", Bounds.BATCH_JOBS, Bounds.BATCH_BYTES >> 20));
         assertThat(limits.get("Cost")).isEqualTo(text("0 to %,d", Bounds.COST));
         assertThat(limits.get("Delay, due time, any other duration"))
                 .isEqualTo(text("%,d days", Bounds.DELAY.toDays()));
-        assertThat(limits.get("Page of `search`")).isEqualTo(text("%,d jobs", Bounds.PAGE_SIZE));
+        assertThat(limits.get("Page of `search` or `results`")).isEqualTo(text("%,d", Bounds.PAGE_SIZE));
+        assertThat(limits.get("Ids in `after`, and steps of a job"))
+                .isEqualTo(text("%,d of each", Bounds.PREREQUISITES))
+                .isEqualTo(text("%,d of each", Bounds.STEPS));
+        assertThat(limits.get("Units of a cost, and limits that a job or permit names"))
+                .isEqualTo(Bounds.UNITS + " of each")
+                .isEqualTo(Bounds.LIMITS_A_JOB + " of each");
         assertThat(limits.get("Stored error text")).isEqualTo(text("Cut to %,d characters", Bounds.ERROR_LENGTH));
     }
 
