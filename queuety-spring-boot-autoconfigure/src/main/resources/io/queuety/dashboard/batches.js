@@ -78,7 +78,7 @@ function state({ aborted, finishedAt, completed, total }) {
 function finish({ finishedAt, estimatedFinish, aborted }, now) {
   if (finishedAt) return time(finishedAt, now);
   if (aborted) return none();
-  return estimatedFinish ? ['~', time(estimatedFinish, now)] : h('span.quiet', {}, 'Unknown');
+  return estimatedFinish ? time(estimatedFinish, now) : h('span.quiet', {}, 'Unknown');
 }
 
 function controls({ id, aborted, finishedAt, failed }) {
