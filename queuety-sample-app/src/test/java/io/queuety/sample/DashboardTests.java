@@ -241,7 +241,7 @@ class DashboardTests {
 
         JobRequest now = JobRequest.of("count_primes", 10).key("batch");
         JobBatchId id = batches.dispatch(JobBatchRequest.of(List.of(now, now.delay(Duration.ofHours(2)))));
-        browser.sees("tbody tr", "Under way", "1 of 2", "~in ");
+        browser.sees("tbody tr", "Under way", "1 of 2", "in 1h");
         browser.screenshot("batches");
         browser.click("#" + id);
         browser.sees("main", "Waiting\n1", "Estimated finish\n~in ");
