@@ -12,6 +12,7 @@ import io.queuety.support.Journal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -55,6 +56,7 @@ interface BoundScenarios extends Scenarios {
 
     /** A short window opens often, and each opening is a race. */
     @Test
+    @Tag("slow")
     default void workersThatWakeForTheSameOpeningTakeItOnce() {
         Runs runs = compete("contended", backlog("contended", KEYS, 20), 45);
 

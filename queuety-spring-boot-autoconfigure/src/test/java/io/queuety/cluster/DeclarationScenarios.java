@@ -12,6 +12,7 @@ import io.queuety.support.LeanApplication;
 import io.queuety.support.WorkerJvm;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A rolling deploy in which two versions of an application declare different limits. */
@@ -41,6 +42,7 @@ interface DeclarationScenarios extends Scenarios {
     }
 
     @Test
+    @Tag("slow")
     default void theNewestLiveWorkersDeclarationHoldsUntilItStops() {
         List<Long> lowered;
         try (WorkerJvm newer = WorkerJvm.of(

@@ -15,6 +15,7 @@ import io.queuety.support.Journal;
 import io.queuety.support.WorkerJvm;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -51,6 +52,7 @@ interface ExitScenarios extends Scenarios {
     }
 
     @Test
+    @Tag("slow")
     default void aWorkerThatRunsOnceDoesWhatIsDueAndHasRoomThenExitsWithZero() {
         cluster().dispatch(50, index -> JobRequest.of("batch", Call.taking(index)));
         cluster().dispatch(1, any -> JobRequest.of("batch", Call.QUICK).delay(Duration.ofHours(1)));
@@ -67,6 +69,7 @@ interface ExitScenarios extends Scenarios {
     }
 
     @Test
+    @Tag("slow")
     default void onSigtermAWorkerFinishesWhatItCanAndHandsBackTheRestWithoutUsingAnAttempt() {
         QueuetyTemplate queuety = cluster().queuety();
         long brief = queuety.dispatch("leaving", Call.taking(500));

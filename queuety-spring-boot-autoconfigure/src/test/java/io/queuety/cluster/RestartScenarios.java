@@ -12,6 +12,7 @@ import io.queuety.support.WorkerJvm;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the database remembers when every worker is replaced. */
@@ -32,6 +33,7 @@ interface RestartScenarios extends Scenarios {
 
     /** One test for both promises, since starting JVMs is what takes the time. */
     @Test
+    @Tag("slow")
     default void aRestartGivesNoFreshBurstAndEachCronTickStillGetsOneJob() {
         List<Long> ids = cluster().dispatch(20, "spent");
         cluster().awaitCompleted(ids.subList(0, 5));

@@ -7,10 +7,12 @@ import io.queuety.support.ScratchDatabase;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two handlers share a limit, and the only worker of one of them has no free thread. */
+@Tag("slow")
 abstract class BusyWorkersContract extends Part {
 
     private static final String[] SHARED = {

@@ -14,12 +14,14 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Held jobs, long runs and refused callers neither stop other jobs nor spoil their count. */
+@Tag("slow")
 abstract class BystandersContract extends Part {
 
     /** Several times as many lanes as one round looks at. */

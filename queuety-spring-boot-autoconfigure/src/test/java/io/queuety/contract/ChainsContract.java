@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Jobs that wait for others, and the races that would leave one waiting for ever. */
@@ -151,6 +152,7 @@ abstract class ChainsContract extends Part {
 
     /** {@code -Ddepth=10000} makes the chain longer. */
     @Test
+    @Tag("slow")
     void aLongChainAndAWideOneAreCancelledAndRevived() {
         App app = client();
         int depth = Integer.getInteger("depth", 1_100);

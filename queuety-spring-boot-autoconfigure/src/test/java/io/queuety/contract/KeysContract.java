@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Limits per key. */
@@ -52,6 +53,7 @@ abstract class KeysContract extends Part {
     }
 
     @Test
+    @Tag("slow")
     void everyKeyIsServedAmongMoreFullKeysThanOneLookReads() {
         App app = worker(with(TWO_A_KEY, "worker.sleep=1h"));
         app.dispatch(2000, A.key("busy"));

@@ -13,11 +13,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
 /** Workers whose clocks are twenty minutes apart, in time zones that are neither each other's nor the server's. */
+@Tag("slow")
 class ClockTests {
 
     @OnEachServer

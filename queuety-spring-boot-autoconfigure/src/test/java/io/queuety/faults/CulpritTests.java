@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** One job kills its JVM on every attempt, and takes the jobs that run beside it along. */
 class CulpritTests {
@@ -28,9 +28,18 @@ class CulpritTests {
     @AutoClose
     private final Rig rig = new Rig(TestDatabase.POSTGRESQL.create());
 
-    @ParameterizedTest(name = "with {0} attempts")
-    @ValueSource(ints = {3, 2})
-    void onlyTheCulpritFails(int attempts) {
+    @Test
+    void onlyTheCulpritFailsWithTwoAttempts() {
+        onlyTheCulpritFails(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void onlyTheCulpritFailsWithThreeAttempts() {
+        onlyTheCulpritFails(3);
+    }
+
+    private void onlyTheCulpritFails(int attempts) {
         long culprit = rig.dispatch(1, JobRequest.of("culprit", null).maxAttempts(attempts))
                 .get(0);
         List<Long> innocents =
