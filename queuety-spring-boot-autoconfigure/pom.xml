@@ -330,6 +330,12 @@
                   <include>io.queuety.http</include>
                   <include>io.queuety.test</include>
                 </includes>
+                <!-- An annotation's new element breaks nothing if it has a default, which japicmp does not see. -->
+                <excludes>
+                  <exclude>io.queuety.RateLimit#resets()</exclude>
+                  <exclude>io.queuety.RateLimit#unit()</exclude>
+                  <exclude>io.queuety.RateLimit#zone()</exclude>
+                </excludes>
                 <includeExclusively>true</includeExclusively>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
