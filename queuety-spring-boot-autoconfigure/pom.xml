@@ -216,7 +216,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Many of the tests wait for windows and leases. -->
-          <forkCount>3</forkCount>
+          <forkCount>2</forkCount>
           <classpathDependencyExcludes>
             <exclude>jakarta.servlet:jakarta.servlet-api</exclude>
             <exclude>org.springframework:spring-webmvc</exclude>

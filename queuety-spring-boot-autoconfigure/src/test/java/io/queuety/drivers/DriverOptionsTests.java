@@ -119,6 +119,26 @@ class DriverOptionsTests {
     }
 
     @ParameterizedTest
+    @CsvSource({"MYSQL, databaseTerm=SCHEMA", "MARIADB, useCatalogTerm=SCHEMA"})
+    void tablesAreMadeInTheRightDatabaseBesideOthersThatHaveThem(TestDatabase kind, String option) {
+        try (ScratchDatabase neighbour = kind.create();
+                ScratchDatabase host = kind.create();
+                ScratchDatabase named = kind.create()) {
+            Options options = Options.url(kind, option);
+            options.start(LeanApplication.class, neighbour).close();
+            String name = named.jdbc().queryForObject("SELECT DATABASE()", String.class);
+
+            options.start(LeanApplication.class, host, "queuety.schema.name=" + name)
+                    .close();
+            assertThat(named.jdbc().queryForList("SHOW TABLES", String.class)).contains("queuety_jobs");
+            assertThat(host.jdbc().queryForList("SHOW TABLES", String.class)).isEmpty();
+
+            options.start(LeanApplication.class, host).close();
+            assertThat(host.jdbc().queryForList("SHOW TABLES", String.class)).contains("queuety_jobs");
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource(textBlock = """
             H2,      MODE=Oracle,                                    MODE=Oracle
             MARIADB, sessionVariables=sql_mode=EMPTY_STRING_IS_NULL, EMPTY_STRING_IS_NULL in sql_mode

@@ -13,6 +13,12 @@ import org.junit.jupiter.api.Test;
 /** SIGKILL to the server, which stays down for longer than a lease. */
 class DatabaseCrashTests {
 
+    /**
+     * Each says once that it fails and once that it works again: renewing the lease, claiming, recording, looking for
+     * aborts, updating declarations, rescuing, sweeping and retention.
+     */
+    private static final int ACTIVITIES = 8;
+
     @Test
     void workersWaitQuietlyThenRecordWhatEndedAndLeaveEachOthersJobsAlone() throws Exception {
         try (OwnServer server = OwnServer.of(TestDatabase.POSTGRESQL);
@@ -47,7 +53,7 @@ class DatabaseCrashTests {
                     .allSatisfy(id -> assertThat(rig.outcomes(id)).containsExactly(COMPLETED));
             assertThat(finishing.output().substring(printedBefore).lines())
                     .filteredOn(line -> line.matches(".* (INFO|WARN|ERROR) .*") && !line.contains("hikari"))
-                    .hasSizeBetween(1, 12);
+                    .hasSizeBetween(1, 2 * ACTIVITIES);
         }
     }
 }

@@ -53,7 +53,7 @@ public final class Migrator {
                 .dataSource(
                         switch (database.dialect()) {
                             case POSTGRESQL -> new LocalSearchPath(dataSource);
-                            case MYSQL, MARIADB -> new WholeResults(dataSource);
+                            case MYSQL, MARIADB -> new CatalogAsSchema(new WholeResults(dataSource));
                             case H2 -> dataSource;
                         })
                 .locations("classpath:" + location())
