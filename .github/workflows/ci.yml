@@ -15,7 +15,7 @@ jobs:
     container:
       image: debian:12
       options: --init --shm-size=1g
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - name: Install Java, Maven and Git
         run: |
@@ -32,6 +32,6 @@ jobs:
           path: /root/.m2/repository
           key: maven-${{ hashFiles('**/pom.xml') }}
           restore-keys: maven-
-      - run: bash .ci/run
+      - run: bash .ci/run --all
         env:
           LANG: C.UTF-8

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Import;
 
@@ -64,6 +65,7 @@ class KilledWorkerTests {
     }
 
     @Test
+    @Tag("slow")
     void aJobThatKillsItsWorkerEveryTimeFails() {
         AtomicReference<WorkerJvm> worker = new AtomicReference<>(launchWithPoison());
         long id = rig.dispatch("poison", null);
