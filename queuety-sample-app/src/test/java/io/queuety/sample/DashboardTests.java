@@ -244,7 +244,7 @@ class DashboardTests {
         browser.sees("tbody tr", "Under way", "1 of 2", "in 1h");
         browser.screenshot("batches");
         browser.click("#" + id);
-        browser.sees("main", "Waiting\n1", "Estimated finish\n~in ");
+        browser.sees("main", "Waiting\n1", "Estimated finish\nin 1h");
         browser.screenshot("batch");
         browser.click("Cancel");
         browser.click("Cancel batch");
