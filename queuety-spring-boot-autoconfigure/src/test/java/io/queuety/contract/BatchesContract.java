@@ -14,6 +14,8 @@ import io.queuety.JobStatus;
 import io.queuety.NonRetryableException;
 import io.queuety.Priority;
 import io.queuety.internal.maintenance.Retention;
+import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Store;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.time.Instant;
@@ -160,6 +162,20 @@ abstract class BatchesContract extends Part {
 
         app.awaitCalls("c", 2);
         assertThat(app.batch(id).completed()).isEqualTo(commits ? 2 : 1);
+    }
+
+    @Test
+    void aJobAddedAfterAProcessSawNoneLeftKeepsTheBatchOpen() {
+        App app = client();
+        Batches stored = app.context().getBean(Store.class).batches();
+        JobBatchId id = app.batches().dispatch(withCallbacks(A));
+        app.jdbc().update("UPDATE queuety_jobs SET status = 'COMPLETED', finished_at = run_at");
+        assertThat(stored.hasUnfinishedJobs(id.value())).isFalse();
+
+        app.batches().add(id, List.of(B));
+
+        assertThat(stored.finish(id.value())).contains(List.of());
+        assertThat(app.batch(id).finished()).isFalse();
     }
 
     @Test
