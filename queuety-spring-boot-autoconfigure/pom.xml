@@ -332,6 +332,10 @@
                 </includes>
                 <!-- An annotation's new element breaks nothing if it has a default, which japicmp does not see. -->
                 <excludes>
+                  <exclude>io.queuety.QueuetyHandler#coalesce()</exclude>
+                  <exclude>io.queuety.QueuetyHandler#expireAfter()</exclude>
+                  <exclude>io.queuety.QueuetyHandler#ordered()</exclude>
+                  <exclude>io.queuety.QueuetyHandler#retryDelays()</exclude>
                   <exclude>io.queuety.RateLimit#resets()</exclude>
                   <exclude>io.queuety.RateLimit#unit()</exclude>
                   <exclude>io.queuety.RateLimit#zone()</exclude>

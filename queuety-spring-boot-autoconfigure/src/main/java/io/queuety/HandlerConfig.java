@@ -57,6 +57,26 @@ public final class HandlerConfig {
         return Optional.ofNullable(settings.backoff);
     }
 
+    /** Sets {@link QueuetyHandler#retryDelays()}. */
+    public HandlerConfig retryDelays(Duration... delays) {
+        return with(copy -> copy.retryDelays = List.of(delays));
+    }
+
+    /** Returns the waits between attempts, if set. */
+    public Optional<List<Duration>> retryDelays() {
+        return Optional.ofNullable(settings.retryDelays);
+    }
+
+    /** Sets {@link QueuetyHandler#expireAfter()}. */
+    public HandlerConfig expireAfter(Duration expireAfter) {
+        return with(copy -> copy.expireAfter = requireNonNull(expireAfter, "expireAfter"));
+    }
+
+    /** Returns the expiry, if set. */
+    public Optional<Duration> expireAfter() {
+        return Optional.ofNullable(settings.expireAfter);
+    }
+
     /** Sets {@link QueuetyHandler#timeout()}. */
     public HandlerConfig timeout(Duration timeout) {
         return with(copy -> copy.timeout = requireNonNull(timeout, "timeout"));
@@ -112,6 +132,16 @@ public final class HandlerConfig {
         return Optional.ofNullable(settings.transactional);
     }
 
+    /** Sets {@link QueuetyHandler#ordered()}. */
+    public HandlerConfig ordered(boolean ordered) {
+        return with(copy -> copy.ordered = ordered);
+    }
+
+    /** Returns whether each key's jobs run in order, if set. */
+    public Optional<Boolean> ordered() {
+        return Optional.ofNullable(settings.ordered);
+    }
+
     /** Sets {@link QueuetyHandler#cron()}. */
     public HandlerConfig cron(String cron) {
         return with(copy -> copy.cron = requireNonNull(cron, "cron"));
@@ -130,6 +160,16 @@ public final class HandlerConfig {
     /** Returns the cron expression's time zone, if set. */
     public Optional<ZoneId> zone() {
         return Optional.ofNullable(settings.zone);
+    }
+
+    /** Sets {@link QueuetyHandler#coalesce()}. */
+    public HandlerConfig coalesce(boolean coalesce) {
+        return with(copy -> copy.coalesce = coalesce);
+    }
+
+    /** Returns whether ticks are coalesced, if set. */
+    public Optional<Boolean> coalesce() {
+        return Optional.ofNullable(settings.coalesce);
     }
 
     private HandlerConfig with(Consumer<Settings> change) {
@@ -168,5 +208,17 @@ public final class HandlerConfig {
 
         @Nullable
         ZoneId zone;
+
+        @Nullable
+        List<Duration> retryDelays;
+
+        @Nullable
+        Duration expireAfter;
+
+        @Nullable
+        Boolean ordered;
+
+        @Nullable
+        Boolean coalesce;
     }
 }

@@ -14,6 +14,16 @@ public interface JobContext {
     /** Returns the job's id. It is the same in every attempt, so it serves as an idempotency key. */
     long id();
 
+    /** Returns the name of the job's handler. */
+    default String handler() {
+        return "";
+    }
+
+    /** Returns an attribute that the job was dispatched with; see {@link JobRequest#attribute(String, String)}. */
+    default Optional<String> attribute(String name) {
+        return Optional.empty();
+    }
+
     /** Returns this attempt's number, from 1. */
     int attempt();
 

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 
 /**
  * A job to dispatch. It is immutable; each method that takes a value returns a copy. Sizes are checked, and the
@@ -25,6 +27,15 @@ public final class JobRequest {
         WHILE_RETAINED
     }
 
+    /**
+     * The arguments of {@link #debounce(String, Duration, Duration)}.
+     *
+     * @param id what the dispatches that share a job have in common
+     * @param quiet how long the job waits after each
+     * @param longest how long it waits after the first, at most
+     */
+    public record Debounce(String id, Duration quiet, Duration longest) {}
+
     private final Fields fields;
 
     private JobRequest(Fields fields) {
@@ -34,6 +45,28 @@ public final class JobRequest {
     /** Returns a request to run the named handler with a payload, which is stored as JSON. */
     public static JobRequest of(String handler, @Nullable Object payload) {
         return new JobRequest(new Fields(requireNonNull(handler, "handler"), payload));
+    }
+
+    /**
+     * Returns a request to run a handler with a payload that the compiler checks. Only the name in the class's {@link
+     * QueuetyHandler} is stored, so the class may be renamed.
+     *
+     * @throws IllegalArgumentException if the class has no such annotation
+     */
+    public static <T> JobRequest of(Class<? extends JobHandler<T>> handler, @Nullable T payload) {
+        QueuetyHandler annotation =
+                AnnotatedElementUtils.findMergedAnnotation(requireNonNull(handler, "handler"), QueuetyHandler.class);
+        if (annotation == null) {
+            throw new IllegalArgumentException(
+                    "The class " + handler.getName() + " has no @QueuetyHandler, so its name is"
+                            + " not known. Annotate the class, or give JobRequest.of the handler's name.");
+        }
+        return of(annotation.name(), payload).with(copy -> copy.handlerClass = handler);
+    }
+
+    /** Returns the class whose annotation gave the name. A {@code ${...}} in such a name is resolved at dispatch. */
+    public Optional<Class<?>> handlerClass() {
+        return Optional.ofNullable(fields.handlerClass);
     }
 
     /** Returns the handler's name. */
@@ -208,6 +241,52 @@ public final class JobRequest {
         return fields.uniqueness;
     }
 
+    /**
+     * Keeps one waiting job for this handler and id. Each further dispatch returns that job's id, replaces its payload,
+     * attributes and cost, and puts it off until {@code quiet} after that dispatch, but no later than {@code longest} after
+     * the first. All of that happens when the dispatch commits, so a rollback changes nothing, and the payload that
+     * committed last always runs. A transaction that dispatches the same id waits for this one.
+     */
+    public JobRequest debounce(String id, Duration quiet, Duration longest) {
+        return with(copy -> copy.debounce = new Debounce(
+                requireNonNull(id, "id"), requireNonNull(quiet, "quiet"), requireNonNull(longest, "longest")));
+    }
+
+    /** Returns what {@link #debounce(String, Duration, Duration)} was given, if it was called. */
+    public Optional<Debounce> debounce() {
+        return Optional.ofNullable(fields.debounce);
+    }
+
+    /**
+     * Lets no attempt start later than this after the job was first due, whatever its handler's {@code expireAfter} is.
+     * The job is cancelled instead, also while a limit or a pause holds it, and takes no place in any limit.
+     */
+    public JobRequest expireAfter(Duration expireAfter) {
+        return with(copy -> copy.expireAfter = requireNonNull(expireAfter, "expireAfter"));
+    }
+
+    /** Returns the job's own expiry, if it has one. */
+    public Optional<Duration> expireAfter() {
+        return Optional.ofNullable(fields.expireAfter);
+    }
+
+    /**
+     * Stores a text beside the payload, such as the tenant, for {@link JobContext#attribute(String)}. A job's attributes
+     * may take 16 KiB in all. Like payloads, they stay out of logs, metrics and the dashboard.
+     */
+    public JobRequest attribute(String name, String value) {
+        Map<String, String> all = new HashMap<>(fields.attributes);
+        all.put(
+                requireNonNull(name, "name"),
+                requireNonNull(value, () -> "The attribute '" + name + "' is null. Leave it out."));
+        return with(copy -> copy.attributes = Map.copyOf(all));
+    }
+
+    /** Returns the attributes by name. */
+    public Map<String, String> attributes() {
+        return fields.attributes;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof JobRequest that && fields.values().equals(that.fields.values());
@@ -265,6 +344,17 @@ public final class JobRequest {
 
         Uniqueness uniqueness = Uniqueness.WHILE_WAITING;
 
+        @Nullable
+        Debounce debounce;
+
+        @Nullable
+        Duration expireAfter;
+
+        Map<String, String> attributes = Map.of();
+
+        @Nullable
+        Class<?> handlerClass;
+
         Fields(String handler, @Nullable Object payload) {
             this.handler = handler;
             this.payload = payload;
@@ -287,7 +377,10 @@ public final class JobRequest {
                     prerequisites,
                     tag,
                     uniqueId,
-                    uniqueness);
+                    uniqueness,
+                    debounce,
+                    expireAfter,
+                    attributes);
         }
     }
 }

@@ -42,6 +42,12 @@ public @interface QueuetyHandler {
     /** The wait before the second attempt. It doubles with each further one, with jitter. */
     String backoff() default "";
 
+    /** The wait before each further attempt, instead of {@link #backoff()}. The last repeats, up to {@link #maxAttempts()}. */
+    String[] retryDelays() default {};
+
+    /** How long after it was first due a job is cancelled instead of started; see {@link JobRequest#expireAfter(java.time.Duration)}. */
+    String expireAfter() default "";
+
     /** How long a run may take before its thread is interrupted and the attempt has failed. */
     String timeout() default "";
 
@@ -58,6 +64,12 @@ public @interface QueuetyHandler {
     boolean transactional() default false;
 
     /**
+     * Whether each key's committed jobs run one at a time, in the order of their ids, through retries and whatever their
+     * priority. One that fails for good or is cancelled lets the next go. Jobs without a key are in order among themselves.
+     */
+    boolean ordered() default false;
+
+    /**
      * A Spring cron expression. The cluster makes one job for each tick. A handler whose payload type is
      * {@link java.time.Instant} receives the tick; any other receives {@code null}.
      */
@@ -65,4 +77,7 @@ public @interface QueuetyHandler {
 
     /** The time zone of {@link #cron()}; UTC unless set. */
     String zone() default "";
+
+    /** Whether a tick of {@link #cron()} makes no job while the job of the tick before still waits. */
+    boolean coalesce() default false;
 }

@@ -61,7 +61,7 @@ final class DefaultTester implements QueuetyTester {
                             + " Take @Transactional off the test, and clean up with reset().");
         }
         join();
-        cron.runOnce(Bounds.DELAY);
+        cron.runWhole(Bounds.DELAY);
         sweep.runWhole();
         List<LogEntry> runs = worker.drain();
         waiters.completeFinished(Runnable::run);

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 
-/** Finds the handler or limit that each property is meant for, though a variable cannot spell most names. */
+/** Finds the handler, limit or queue that each property is meant for, though a variable cannot spell most names. */
 final class EnvironmentOptions implements PropertyOptions {
 
     private static final Logger log = LoggerFactory.getLogger(EnvironmentOptions.class);
@@ -51,26 +51,41 @@ final class EnvironmentOptions implements PropertyOptions {
 
     @Override
     public Map<String, HandlerOptions> handlers(Set<String> known) {
-        return bind(Section.HANDLERS, known, entry -> handlerName(entry, known), HandlerOptions.class);
+        return bind(Section.HANDLERS, known, entry -> knownName(entry, known), HandlerOptions.class);
     }
 
     @Override
     public Map<String, LimitOptions> limits(Set<String> known) {
-        Set<String> spelled = new TreeSet<>(known);
-        listed(Section.LIMITS)
-                .filter(entry -> !entry.property().variable())
-                .forEach(entry -> spelled.add(entry.name()));
-        return bind(Section.LIMITS, known, entry -> limitName(entry, spelled), LimitOptions.class);
+        Set<String> spelled = spelled(Section.LIMITS, known);
+        return bind(Section.LIMITS, known, entry -> sharedName("limit", entry, spelled), LimitOptions.class);
     }
 
-    private static String handlerName(Entry entry, Set<String> known) {
+    @Override
+    public Map<String, QueueOptions> queues(Set<String> known) {
+        Set<String> spelled = spelled(Section.QUEUES, known);
+        return bind(
+                Section.QUEUES,
+                known,
+                entry -> entry.property().variable() ? sharedName("queue", entry, spelled) : knownName(entry, known),
+                QueueOptions.class);
+    }
+
+    private Set<String> spelled(Section section, Set<String> known) {
+        Set<String> spelled = new TreeSet<>(known);
+        listed(section).filter(entry -> !entry.property().variable()).forEach(entry -> spelled.add(entry.name()));
+        return spelled;
+    }
+
+    private static String knownName(Entry entry, Set<String> known) {
         boolean exact = !entry.property().variable() && known.contains(entry.name());
         return exact ? entry.name() : onlyMatch(entry, known).orElse(entry.name());
     }
 
-    // A limit's name is stored and shared, so every process must arrive at the same one, whichever handlers it has.
-    private static String limitName(Entry entry, Set<String> spelled) {
-        return entry.property().variable() ? onlyMatch(entry, spelled).orElseGet(() -> oneWord(entry)) : entry.name();
+    // The name is stored and shared, so every process must arrive at the same one, whichever handlers it has.
+    private static String sharedName(String kind, Entry entry, Set<String> spelled) {
+        return entry.property().variable()
+                ? onlyMatch(entry, spelled).orElseGet(() -> oneWord(kind, entry))
+                : entry.name();
     }
 
     private static Optional<String> onlyMatch(Entry entry, Set<String> names) {
@@ -85,18 +100,20 @@ final class EnvironmentOptions implements PropertyOptions {
         return matches.stream().findFirst();
     }
 
-    private static String oneWord(Entry entry) {
+    private static String oneWord(String kind, Entry entry) {
         String name = entry.name().toLowerCase(Locale.ROOT);
         if (name.contains("_")) {
             throw new InvalidSettingsException(
-                    "The " + entry.property().describe() + " sets a limit that no handler of this process names, so"
+                    "The " + entry.property().describe() + " sets a " + kind
+                            + " that no handler of this process names, so"
                             + " Queuety cannot tell whether its name is " + name + ", " + name.replace('_', '-')
                             + " or another.",
-                    "Correct the variable, or set one of the limit's properties in a file, an argument or"
+                    "Correct the variable, or set one of the " + kind + "'s properties in a file, an argument or"
                             + " SPRING_APPLICATION_JSON, where its name can be spelled.");
         }
         log.warn(
-                "No handler of this process names the limit that the {} sets. Its name is taken to be '{}'.",
+                "No handler of this process names the {} that the {} sets. Its name is taken to be '{}'.",
+                kind,
                 entry.property().describe(),
                 name);
         return name;

@@ -1,6 +1,8 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.JobInterceptor;
 import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Interceptors;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.ScannedHandlers;
 import java.util.List;
@@ -10,6 +12,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.JacksonModule;
 
 /** Wires the properties, the application's handlers and their payloads. */
@@ -38,5 +41,10 @@ class HandlersConfiguration {
     @Bean
     Payloads queuetyPayloads(ObjectProvider<JacksonModule> modules, Handlers handlers) {
         return Payloads.of(modules.orderedStream().toList(), handlers);
+    }
+
+    @Bean
+    Interceptors queuetyInterceptors(ObjectProvider<JobInterceptor> beans) {
+        return new Interceptors(SingletonSupplier.of(() -> beans.orderedStream().toList())::obtain);
     }
 }

@@ -3,7 +3,9 @@ package io.queuety.autoconfigure;
 import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Interceptors;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jobs.BatchFinisher;
@@ -24,6 +26,7 @@ import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.LimitInspector;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 /** Wires dispatching, and what follows from a job's end. That is done aside, since a caller that holds a connection may wait for it. */
 @Configuration(proxyBeanMethods = false)
@@ -35,17 +38,30 @@ class JobsConfiguration {
     }
 
     @Bean
-    Dispatcher queuetyDispatcher(
+    RequestChecker queuetyRequestChecker(
             Store store,
             Handlers handlers,
             LimitRegistry registry,
             Payloads payloads,
+            Interceptors interceptors,
+            Environment environment) {
+        return new RequestChecker(
+                handlers,
+                registry,
+                new JobLimitsCheck(store.aside(), handlers, registry),
+                payloads,
+                interceptors,
+                environment::resolveRequiredPlaceholders);
+    }
+
+    @Bean
+    Dispatcher queuetyDispatcher(
+            Store store,
+            RequestChecker requests,
             DispatchAnnouncer announcer,
             FollowUps followUps,
             Telemetry telemetry) {
-        RequestChecker requests =
-                new RequestChecker(handlers, registry, new JobLimitsCheck(store.aside(), handlers, registry), payloads);
-        return new Dispatcher(store.dispatches(), requests, announcer, followUps, telemetry);
+        return new Dispatcher(store.dispatches(), store.aside().debounces(), requests, announcer, followUps, telemetry);
     }
 
     @Bean
@@ -60,8 +76,9 @@ class JobsConfiguration {
             HeldClaims held,
             Wakeups wakeups,
             EndedJobs ended,
+            FailureEvents failures,
             BatchFinisher finisher) {
-        Completion completion = new Completion(store.aside(), registry, held, wakeups, ended);
+        Completion completion = new Completion(store.aside(), registry, held, wakeups, ended, failures);
         return FollowUps.of(ended, new ChainResolver(store.aside(), completion), finisher, wakeups);
     }
 

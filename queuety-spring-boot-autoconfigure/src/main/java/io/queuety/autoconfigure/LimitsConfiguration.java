@@ -1,9 +1,11 @@
 package io.queuety.autoconfigure;
 
 import io.queuety.internal.claim.EndedJobs;
+import io.queuety.internal.claim.OverdueWork;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Breakers;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.completion.ProviderPauses;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.lease.HeldClaims;
@@ -19,6 +21,7 @@ import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.usage.StartEstimator;
 import io.queuety.internal.usage.UsageReader;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -60,8 +63,13 @@ class LimitsConfiguration {
 
     @Bean
     Completion queuetyCompletion(
-            Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
-        return new Completion(store, registry, held, wakeups, ended);
+            Store store,
+            LimitRegistry registry,
+            HeldClaims held,
+            Wakeups wakeups,
+            EndedJobs ended,
+            FailureEvents failures) {
+        return new Completion(store, registry, held, wakeups, ended, failures);
     }
 
     @Bean
@@ -102,11 +110,16 @@ class LimitsConfiguration {
             HeldClaims held,
             Wakeups wakeups,
             EndedJobs ended,
+            FailureEvents failures,
             ProviderReports reports,
             ProviderPauses pauses,
             Breakers breakers) {
         return new OpenPermits(
-                registry, new Completion(store.aside(), registry, held, wakeups, ended), reports, pauses, breakers);
+                registry,
+                new Completion(store.aside(), registry, held, wakeups, ended, failures),
+                reports,
+                pauses,
+                breakers);
     }
 
     @Bean
@@ -127,5 +140,15 @@ class LimitsConfiguration {
     @Bean
     EndedJobs queuetyEndedJobs() {
         return new EndedJobs();
+    }
+
+    @Bean
+    FailureEvents queuetyFailureEvents(ApplicationEventPublisher publisher, LimitRegistry registry) {
+        return new FailureEvents(publisher, registry);
+    }
+
+    @Bean
+    OverdueWork queuetyOverdueWork() {
+        return new OverdueWork();
     }
 }

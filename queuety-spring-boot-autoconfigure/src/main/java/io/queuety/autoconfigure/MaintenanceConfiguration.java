@@ -1,9 +1,11 @@
 package io.queuety.autoconfigure;
 
+import io.queuety.internal.claim.OverdueWork;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.handler.Handlers;
-import io.queuety.internal.handler.Telemetry;
+import io.queuety.internal.jobs.DispatchAnnouncer;
 import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
@@ -11,8 +13,10 @@ import io.queuety.internal.lease.LeaseKeeper;
 import io.queuety.internal.limiter.Permits;
 import io.queuety.internal.maintenance.ClusterMembership;
 import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobExpirer;
 import io.queuety.internal.maintenance.JobRescuer;
 import io.queuety.internal.maintenance.Maintenance;
+import io.queuety.internal.maintenance.OverdueTasks;
 import io.queuety.internal.maintenance.Retention;
 import io.queuety.internal.registry.LimitDeclarer;
 import io.queuety.internal.registry.LimitRegistry;
@@ -44,8 +48,13 @@ class MaintenanceConfiguration {
     }
 
     @Bean
-    CronScheduler queuetyCronScheduler(Store store, Handlers handlers, Wakeups wakeups, Telemetry telemetry) {
-        return new CronScheduler(store, handlers, wakeups, telemetry);
+    CronScheduler queuetyCronScheduler(Store store, Handlers handlers, DispatchAnnouncer announcer) {
+        return new CronScheduler(store, handlers, announcer);
+    }
+
+    @Bean
+    JobExpirer queuetyJobExpirer(Store store, LimitRegistry registry, Completion completion, HeldClaims held) {
+        return new JobExpirer(store, registry, completion, held);
     }
 
     @Bean
@@ -61,6 +70,9 @@ class MaintenanceConfiguration {
             Retention retention,
             CronScheduler cron,
             FollowUpSweep sweep,
+            FailureEvents failures,
+            OverdueWork overdue,
+            JobExpirer expirer,
             Store store,
             Wakeups wakeups,
             QueuetyProperties properties,
@@ -70,9 +82,10 @@ class MaintenanceConfiguration {
                 Set.copyOf(worker.getQueues()),
                 worker.getThreads(),
                 () -> new LeaseKeeper(
-                        store.signals(), lease, () -> wakeups.here().onNewJobs(), worker.isListen()));
+                        store.signals(), lease, () -> wakeups.here().onNewJobs(), worker.isListen()),
+                new OverdueTasks(overdue, cron, expirer));
         // After AOT processing, the bean and the property can differ.
         boolean works = worker.isEnabled() && beans.containsBean("queuetyWorkerPool");
-        return new Maintenance(membership, lease, rescuer, retention, cron, sweep, works ? role : null);
+        return new Maintenance(membership, lease, rescuer, retention, cron, sweep, failures, works ? role : null);
     }
 }

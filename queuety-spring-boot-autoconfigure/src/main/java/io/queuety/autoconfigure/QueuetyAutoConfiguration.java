@@ -4,6 +4,7 @@ import io.micrometer.observation.ObservationRegistry;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.handler.Handlers;
@@ -13,12 +14,14 @@ import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jobs.BatchFinisher;
 import io.queuety.internal.jobs.DefaultBatches;
 import io.queuety.internal.jobs.DefaultJobRepository;
+import io.queuety.internal.jobs.DefaultSchedules;
 import io.queuety.internal.jobs.DefaultTemplate;
 import io.queuety.internal.jobs.Dispatcher;
 import io.queuety.internal.jobs.Explainer;
 import io.queuety.internal.jobs.FinishWaiters;
 import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.jobs.JobStopper;
+import io.queuety.internal.jobs.RequestChecker;
 import io.queuety.internal.limiter.DefaultRateLimiter;
 import io.queuety.internal.limiter.Permits;
 import io.queuety.internal.limiter.UnknownNames;
@@ -33,7 +36,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Wires Queuety. An application's own template, rate limiter, job repository or batches replaces Queuety's. */
+/** Wires Queuety. An application's own template, rate limiter, job repository, batches or schedules replaces Queuety's. */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "queuety.enabled", matchIfMissing = true)
 @Import({
@@ -90,6 +93,12 @@ public final class QueuetyAutoConfiguration {
             Payloads payloads,
             Wakeups wakeups) {
         return new DefaultJobRepository(store, explainer, stopper, followUps, waiters, payloads, wakeups);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    QueuetySchedules queuetySchedules(Store store, RequestChecker requests, Wakeups wakeups) {
+        return new DefaultSchedules(store, requests, wakeups);
     }
 
     @Bean

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.PropertySource;
 
 /** A map of properties whose keys are the application's own names. */
@@ -13,8 +14,10 @@ enum Section {
     HANDLERS(
             "handlers",
             "rate-limit.",
-            "queue max-attempts backoff timeout max-deferrals limits concurrency transactional cron zone"),
-    LIMITS("limits", "", "concurrency");
+            "queue max-attempts backoff retry-delays expire-after timeout max-deferrals limits concurrency transactional"
+                    + " ordered cron zone coalesce"),
+    LIMITS("limits", "", "concurrency"),
+    QUEUES("queues", null, "threads");
 
     private static final String RATE = "enabled max window count-failures count-from paced per-key weighted reserve"
             + " unit resets zone headers.remaining headers.reset breaker.failures breaker.pause";
@@ -23,10 +26,10 @@ enum Section {
     private static final Pattern MISPLACED = Pattern.compile("(?i).*\\.rate[-_]?limit");
 
     private final String key;
-    private final String ratePrefix;
+    private final @Nullable String ratePrefix;
     private final String others;
 
-    Section(String key, String ratePrefix, String others) {
+    Section(String key, @Nullable String ratePrefix, String others) {
         this.key = key;
         this.ratePrefix = ratePrefix;
         this.others = others;
@@ -39,7 +42,9 @@ enum Section {
     /** Returns what may follow a name. */
     List<String> settings() {
         return Stream.concat(
-                        Stream.of(others.split(" ")), Stream.of(RATE.split(" ")).map(ratePrefix::concat))
+                        Stream.of(others.split(" ")),
+                        Stream.ofNullable(ratePrefix)
+                                .flatMap(prefix -> Stream.of(RATE.split(" ")).map(prefix::concat)))
                 .toList();
     }
 

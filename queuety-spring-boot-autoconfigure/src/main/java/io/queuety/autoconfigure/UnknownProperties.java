@@ -54,12 +54,13 @@ final class UnknownProperties {
 
     private static boolean isKnown(GivenProperty property) {
         String path = property.path();
-        boolean indexFits = property.index() < 0 || Spelling.plain(path).matches("workerqueues|handlers.+limits");
+        boolean indexFits =
+                property.index() < 0 || Spelling.plain(path).matches("workerqueues|handlers.+(limits|retrydelays)");
         boolean read = FIXED.stream().anyMatch(name -> property.spells(path, name))
                 || Stream.of(Section.values())
                         .anyMatch(section -> section.read(property).isPresent());
         return (read && indexFits)
-                || (path.matches("handlers|limits") && property.text().isEmpty())
+                || (path.matches("handlers|limits|queues") && property.text().isEmpty())
                 || (property.variable() && SERVICE_LINK.matcher(path).matches());
     }
 

@@ -2,12 +2,15 @@ package io.queuety.autoconfigure;
 
 import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.JobClaimerFactory;
+import io.queuety.internal.claim.OverdueWork;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Breakers;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.completion.ProviderPauses;
 import io.queuety.internal.completion.RetryPolicy;
 import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Interceptors;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.handler.Telemetry;
 import io.queuety.internal.jdbc.Database;
@@ -22,6 +25,7 @@ import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.maintenance.ClusterMembership;
 import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobExpirer;
 import io.queuety.internal.maintenance.JobRescuer;
 import io.queuety.internal.maintenance.Retention;
 import io.queuety.internal.registry.LimitRegistry;
@@ -64,8 +68,9 @@ class WorkerConfiguration {
             UsageReader usageReader,
             HeldClaims held,
             Lease lease,
-            EndedJobs ended) {
-        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended);
+            EndedJobs ended,
+            OverdueWork overdue) {
+        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended, overdue);
     }
 
     @Bean
@@ -114,8 +119,11 @@ class WorkerConfiguration {
             Store store,
             Lease lease,
             FollowUps followUps,
-            Wakeups wakeups) {
-        return new ManualWorker(claimers, runner, completion, handlers, store, lease, followUps, wakeups);
+            Wakeups wakeups,
+            JobExpirer expirer,
+            FailureEvents failures) {
+        return new ManualWorker(
+                claimers, runner, completion, handlers, store, lease, followUps, wakeups, expirer, failures);
     }
 
     @Bean
@@ -126,6 +134,7 @@ class WorkerConfiguration {
             Lease lease,
             Completion completion,
             Database database,
+            Interceptors interceptors,
             ListableBeanFactory beans) {
         return new HandlerCaller(
                 store,
@@ -134,7 +143,8 @@ class WorkerConfiguration {
                 lease,
                 completion,
                 SingletonSupplier.of(() -> TransactionManagers.select(beans, database))::obtain,
-                ThreadStates.all());
+                ThreadStates.all(),
+                interceptors);
     }
 
     @Bean
@@ -146,6 +156,7 @@ class WorkerConfiguration {
             CronScheduler cron,
             Retention retention,
             FollowUpSweep sweep,
+            JobExpirer expirer,
             QueuetyProperties properties,
             Environment environment) {
         QueuetyProperties.Worker worker = properties.getWorker();
@@ -156,7 +167,7 @@ class WorkerConfiguration {
                 worker.isOnce(),
                 worker.getShutdownTimeout(),
                 threads(environment));
-        return new WorkerPool(settings, workers, wakeups, rescuer, cron, retention, sweep);
+        return new WorkerPool(settings, workers, wakeups, rescuer, cron, retention, sweep, expirer);
     }
 
     @Bean

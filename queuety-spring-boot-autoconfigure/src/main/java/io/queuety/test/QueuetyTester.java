@@ -13,9 +13,9 @@ public interface QueuetyTester {
     /** Runs jobs, one at a time, until none is due and has room. Returns their runs in order. */
     List<LogEntry> drain();
 
-    /** Moves Queuety's time forward in this process: windows, delays, back-offs, pauses and cron ticks follow it. */
+    /** Moves Queuety's time forward in this process: windows, delays, back-offs, expiry, pauses and ticks follow it. */
     void advance(Duration duration);
 
-    /** Deletes every job, log row, registered limit and pause in the database, and puts the time back. */
+    /** Deletes every job, log row, schedule, registered limit and pause in the database, and puts the time back. */
     void reset();
 }

@@ -65,6 +65,15 @@ class BadSettingsTests {
             handlers.sweep.cron: '0 0 0 30 2 *'                        | 'sweep'         | never comes due
             handlers.sweep.zone: Paris                                 | sweep.zone      | 'Paris' is not a time zone
             handlers.sweep.zone: UTC                                   | 'sweep'         | no cron
+            handlers.sweep.coalesce: true                              | 'sweep'         | coalesce and no cron
+            handlers.bill.retry-delays: [1m, soon]                     | retry-delays    | 'soon' is not a duration
+            handlers.bill.retry-delays: [-1s]                          | 'bill'          | retry delay is -1s
+            handlers.bill.retry-delays: []                             | 'bill'          | delays are empty
+            handlers.bill: {retry-delays: [1m], backoff: 1s}           | retry-delays    | both a backoff and retry delays
+            handlers.bill.expire-after: 0                              | 'bill'          | expire-after is 0s
+            queues.heavy.threads: 0                                    | heavy.threads   | is 0
+            queues.heavy.threads: many                                 | heavy.threads   | whole number
+            queues.heavy.thread: 2                                     | does not know   | queuety.queues.heavy.threads
             handlers.bill.limits: [sweep]                              | 'sweep'         | Defined: none
             limits.api: {max: 0, window: 1s}                           | Limit 'api'     | max is 0
             limits.api: {max: 5, concurrency: 1}                       | Limit 'api'     | no window

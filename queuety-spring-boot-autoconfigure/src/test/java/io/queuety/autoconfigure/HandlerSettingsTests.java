@@ -17,8 +17,10 @@ import io.queuety.internal.handler.HandlerSettings;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.handler.NamedLimit;
 import io.queuety.internal.limit.Feedback;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class HandlerSettingsTests {
@@ -69,6 +71,8 @@ class HandlerSettingsTests {
                         "default",
                         3,
                         ofSeconds(10),
+                        List.of(),
+                        Duration.ZERO,
                         ofHours(1),
                         100,
                         null,
@@ -77,8 +81,10 @@ class HandlerSettingsTests {
                         List.of(),
                         0,
                         false,
+                        false,
                         null,
-                        ZoneId.of("UTC")));
+                        ZoneId.of("UTC"),
+                        false));
     }
 
     @Test
@@ -88,6 +94,8 @@ class HandlerSettingsTests {
                         "mail",
                         4,
                         ofSeconds(2),
+                        List.of(),
+                        Duration.ZERO,
                         ofMinutes(5),
                         100,
                         ANNOTATED,
@@ -96,8 +104,10 @@ class HandlerSettingsTests {
                         List.of(),
                         2,
                         true,
+                        false,
                         "0 0 6 * * *",
-                        ZoneId.of("Europe/Paris")));
+                        ZoneId.of("Europe/Paris"),
+                        false));
     }
 
     @Test
@@ -126,6 +136,8 @@ class HandlerSettingsTests {
                         "bulk",
                         9,
                         ofSeconds(0),
+                        List.of(),
+                        Duration.ZERO,
                         ofSeconds(30),
                         8,
                         Limit.of(7, ofHours(1)),
@@ -134,8 +146,10 @@ class HandlerSettingsTests {
                         List.of("tenant"),
                         6,
                         false,
+                        false,
                         "@hourly",
-                        ZoneId.of("Asia/Tokyo")));
+                        ZoneId.of("Asia/Tokyo"),
+                        false));
     }
 
     @QueuetyHandler(
@@ -166,6 +180,8 @@ class HandlerSettingsTests {
                         "one",
                         4,
                         ofSeconds(3),
+                        List.of(),
+                        Duration.ZERO,
                         ofSeconds(2),
                         1,
                         Limit.of(4, ofSeconds(3)),
@@ -174,8 +190,10 @@ class HandlerSettingsTests {
                         List.of(),
                         0,
                         false,
+                        false,
                         null,
-                        ZoneId.of("UTC")));
+                        ZoneId.of("UTC"),
+                        false));
     }
 
     @Test
@@ -237,5 +255,63 @@ class HandlerSettingsTests {
         assertThat(bare.concurrency()).isEqualTo(4);
         assertThat(bare.limits()).isEmpty();
         assertThat(handlers.limits()).isEmpty();
+    }
+
+    static class Everyday {
+        @QueuetyHandler(
+                name = "sms",
+                queue = "Heavy-Work",
+                maxAttempts = 9,
+                retryDelays = {"${first:1m,2m}", "PT6H"},
+                expireAfter = "300",
+                ordered = true,
+                cron = "@daily",
+                coalesce = true)
+        void sms() {}
+    }
+
+    @Test
+    void retryDelaysExpiryOrderAndCoalescingAreRead() {
+        assertThat(settings("sms", with(Everyday.class)))
+                .returns(List.of(ofMinutes(1), ofMinutes(2), ofHours(6)), HandlerSettings::retryDelays)
+                .returns(ofMinutes(5), HandlerSettings::expireAfter)
+                .returns(true, HandlerSettings::ordered)
+                .returns(true, HandlerSettings::coalesce);
+        assertThat(
+                        settings(
+                                "sms",
+                                with(Everyday.class)
+                                        .yaml(
+                                                "queuety.handlers.sms: {retry-delays: [5, 1H], expire-after: 1m, ordered: no, coalesce: off}")))
+                .returns(List.of(ofSeconds(5), ofHours(1)), HandlerSettings::retryDelays)
+                .returns(ofMinutes(1), HandlerSettings::expireAfter)
+                .returns(false, HandlerSettings::ordered)
+                .returns(false, HandlerSettings::coalesce);
+    }
+
+    @Test
+    void aStrongerSourcesBackoffOrRetryDelaysOverrideBoth() {
+        SettingsRunner backoff = with(Everyday.class).properties("queuety.handlers.sms.backoff=7");
+
+        assertThat(settings("sms", backoff))
+                .returns(List.of(), HandlerSettings::retryDelays)
+                .returns(ofSeconds(7), HandlerSettings::backoff);
+        assertThat(settings("sms", backoff.variables("QUEUETY_HANDLERS_SMS_RETRY_DELAYS=1s, 2s"))
+                        .retryDelays())
+                .containsExactly(ofSeconds(1), ofSeconds(2));
+    }
+
+    @Test
+    void aQueuesThreadsAreFoundHoweverItsNameIsTyped() {
+        assertThat(with(Everyday.class)
+                        .variables("QUEUETY_QUEUES_HEAVY_WORK_THREADS=2")
+                        .handlers()
+                        .queueThreads())
+                .isEqualTo(Map.of("Heavy-Work", 2));
+        assertThat(with(Everyday.class)
+                        .properties("queuety.queues.heavy-work.threads=3", "queuety.queues.other.threads=1")
+                        .handlers()
+                        .queueThreads())
+                .isEqualTo(Map.of("Heavy-Work", 3, "other", 1));
     }
 }

@@ -20,7 +20,8 @@ import org.springframework.context.annotation.PropertySource;
     RetryAfterScenarios.Handlers.class,
     PermitScenarios.Handlers.class,
     BreakerScenarios.Handlers.class,
-    PaceScenarios.Handlers.class
+    PaceScenarios.Handlers.class,
+    OrderScenarios.Handlers.class
 })
 @PropertySource("classpath:io/queuety/cluster/limits.properties")
 record ClusterApplication(Journal journal) {

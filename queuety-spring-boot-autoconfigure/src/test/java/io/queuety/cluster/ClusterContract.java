@@ -20,6 +20,7 @@ abstract class ClusterContract
                 UniqueScenarios,
                 RestartScenarios,
                 DeclarationScenarios,
+                OrderScenarios,
                 ExitScenarios {
 
     private static final Pattern TROUBLE = Pattern.compile(" ERROR |[Dd]eadlock|SQL\\w*Exception");

@@ -13,6 +13,7 @@ import io.queuety.LogEntry;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.internal.claim.ClaimSettings;
 import io.queuety.internal.claim.JobClaimerFactory;
@@ -119,5 +120,9 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     @Override
     public void close() {
         context.close();
+    }
+
+    QueuetySchedules schedules() {
+        return context.getBean(QueuetySchedules.class);
     }
 }

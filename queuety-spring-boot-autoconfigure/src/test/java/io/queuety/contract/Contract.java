@@ -220,4 +220,53 @@ abstract class Contract {
             super(database);
         }
     }
+
+    @Nested
+    class Interceptors extends InterceptorsContract {
+        Interceptors() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class FailureEvents extends FailureEventsContract {
+        FailureEvents() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class QueueThreads extends QueueThreadsContract {
+        QueueThreads() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Expiry extends ExpiryContract {
+        Expiry() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Debounce extends DebounceContract {
+        Debounce() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Ordered extends OrderedContract {
+        Ordered() {
+            super(database);
+        }
+    }
+
+    @Nested
+    class Schedules extends SchedulesContract {
+        Schedules() {
+            super(database);
+        }
+    }
 }

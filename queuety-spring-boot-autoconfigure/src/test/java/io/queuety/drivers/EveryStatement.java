@@ -20,6 +20,7 @@ import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.RateLimit;
 import io.queuety.internal.jdbc.Database;
@@ -30,6 +31,7 @@ import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
@@ -80,6 +82,9 @@ final class EveryStatement {
             }
         }
 
+        @QueuetyHandler(name = "ordered", ordered = true)
+        void ordered(String payload) {}
+
         @QueuetyHandler("failing")
         void failing(String payload) {
             throw new NonRetryableException(payload);
@@ -109,6 +114,7 @@ final class EveryStatement {
         scenario.takePermits();
         scenario.report();
         scenario.workInGroups();
+        scenario.doEverydayJobs();
         scenario.deleteOldJobs();
     }
 
@@ -224,6 +230,26 @@ final class EveryStatement {
                 jobs.whenFinished(batches.add(unwanted, List.of(later)).get(0));
         assertThat(batches.cancel(unwanted)).isEqualTo(2);
         assertThat(added.join().status()).isEqualTo(JobStatus.CANCELLED);
+    }
+
+    private void doEverydayJobs() {
+        JobRequest debounced = JobRequest.of("ordered", "")
+                .key(TEXT)
+                .attribute("text", TEXT)
+                .debounce(TEXT, Duration.ofMillis(1), HOUR);
+        queuety.dispatchAll(List.of(
+                debounced, debounced.cost(2), JobRequest.of("ordered", "").key(TEXT)));
+        dispatch(MANY, JobRequest.of("nobody", "").expireAfter(Duration.ofMillis(1)));
+        QueuetySchedules schedules = context.getBean(QueuetySchedules.class);
+        schedules.put(TEXT, "* * * * * *", ZoneOffset.UTC, JobRequest.of("elsewhere", TEXT));
+
+        awaitCompleted("ordered", 2);
+        awaitCount(JobQuery.all().handler("nobody").status(JobStatus.CANCELLED), MANY);
+        awaitCount(JobQuery.all().handler("elsewhere"), 1);
+        assertThat(jobs.payload(schedules.list(0, 1).get(0).lastJobId().orElseThrow())
+                        .orElseThrow())
+                .contains("世界");
+        assertThat(schedules.remove(TEXT)).isTrue();
     }
 
     private void deleteOldJobs() {

@@ -5,6 +5,7 @@ import static io.queuety.stored.StoredHandlers.PAUSED_KEY;
 import static io.queuety.stored.StoredHandlers.PLANNED_KEY;
 import static io.queuety.stored.StoredHandlers.request;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.queuety.CountFrom;
@@ -15,6 +16,7 @@ import io.queuety.JobContext;
 import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest.Uniqueness;
+import io.queuety.JobSchedule;
 import io.queuety.JobStatus;
 import io.queuety.Limit;
 import io.queuety.LimitStatus;
@@ -24,6 +26,7 @@ import io.queuety.Priority;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.stored.StoredHandlers.Order;
 import io.queuety.stored.StoredHandlers.Work;
@@ -47,7 +50,7 @@ import org.springframework.context.annotation.Import;
 class StoredDataTests {
 
     private static final List<String> FREE = List.of("running", "backing-off", "deferred", "delayed", "own-limit");
-    private static final List<String> IN_GROUPS = List.of("named", "member", "callback");
+    private static final List<String> SINCE_V2 = List.of("named", "member", "callback", "debounced");
     private static final Map<String, Reason> HELD = Map.of(
             "held-by-limit", Reason.LIMITED,
             "held-by-plan", Reason.LIMITED,
@@ -86,12 +89,15 @@ class StoredDataTests {
                 assertUniqueIdsStillHold();
                 if (set.version() >= 2) {
                     assertGroupsAreRead(client.getBean(QueuetyBatches.class));
+                    assertThat(client.getBean(QueuetySchedules.class).list(0, 9))
+                            .extracting(JobSchedule::name, JobSchedule::handler)
+                            .containsExactly(tuple("monthly", "elsewhere"));
                 }
 
                 try (ConfigurableApplicationContext worker =
                         LeanApplication.start(Recorder.class, database.url(), "queuety.worker.lease=2s")) {
                     assertJobsAreFinished(
-                            worker.getBean(Recorder.class).orders, set.version() >= 2 ? IN_GROUPS : List.of());
+                            worker.getBean(Recorder.class).orders, set.version() >= 2 ? SINCE_V2 : List.of());
                 }
             }
         }
@@ -150,7 +156,7 @@ class StoredDataTests {
         assertThat(jobs.progress(job("exported").id())).contains(new JobProgress(1, 2));
     }
 
-    private void assertJobsAreFinished(List<Order> orders, List<String> inGroups) {
+    private void assertJobsAreFinished(List<Order> orders, List<String> sinceV2) {
         awaitCompleted(FREE);
         assertThat(outcomes("running")).startsWith(Outcome.LOST);
         HELD.forEach((name, reason) -> assertThat(
@@ -165,7 +171,7 @@ class StoredDataTests {
         assertThat(jobs.retry(JobQuery.all())).isEqualTo(1);
         queuety.dispatch(request("ship", "new"));
 
-        List<String> all = Stream.of(FREE, inGroups, HELD.keySet(), List.of("failed", "new"))
+        List<String> all = Stream.of(FREE, sinceV2, HELD.keySet(), List.of("failed", "new"))
                 .flatMap(names -> names.stream())
                 .toList();
         awaitCompleted(all);

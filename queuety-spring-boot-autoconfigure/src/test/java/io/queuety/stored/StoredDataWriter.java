@@ -12,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 import io.queuety.JobBatchRequest;
 import io.queuety.JobContext;
 import io.queuety.JobQuery;
+import io.queuety.JobRequest;
 import io.queuety.JobRequest.Uniqueness;
 import io.queuety.JobStatus;
 import io.queuety.NonRetryableException;
@@ -19,6 +20,7 @@ import io.queuety.Permit;
 import io.queuety.Priority;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.RetryAfterException;
 import io.queuety.stored.StoredHandlers.Order;
@@ -27,6 +29,7 @@ import io.queuety.support.LeanApplication;
 import io.queuety.support.ScratchDatabase;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +69,7 @@ class StoredDataWriter {
             runJobs(queuety, jobs);
             leaveJobsWaiting(queuety, jobs);
             leaveGroupsWaiting(queuety, application.getBean(QueuetyBatches.class));
+            leaveEverydayJobsWaiting(queuety, application.getBean(QueuetySchedules.class));
             queuety.rateLimiter().tryAcquire("tokens", "web", 20).close();
             try (Permit open = queuety.rateLimiter().tryAcquire("tokens", "web", 30)) {
                 assertThat(open.granted()).isTrue();
@@ -125,6 +129,21 @@ class StoredDataWriter {
         batches.dispatch(JobBatchRequest.of(List.of(request("ship", "member").after(named)))
                 .name(PLANNED_KEY)
                 .onSuccess(request("ship", "callback").priority(Priority.HIGH)));
+    }
+
+    /** A replacement with another cost stays stored until its job is claimed. */
+    private static void leaveEverydayJobsWaiting(QueuetyTemplate queuety, QueuetySchedules schedules) {
+        Duration hour = Duration.ofHours(1);
+        JobRequest debounced = request("ship", "debounced")
+                .debounce("doc", hour, hour)
+                .expireAfter(MONTH)
+                .attribute("tenant", PLANNED_KEY);
+        queuety.dispatchAll(List.of(debounced, debounced.cost(2)));
+        schedules.put(
+                "monthly",
+                "@monthly",
+                ZoneId.of("Asia/Tokyo"),
+                request("elsewhere", "scheduled").attribute("tenant", PLANNED_KEY));
     }
 
     @Import(StoredHandlers.class)

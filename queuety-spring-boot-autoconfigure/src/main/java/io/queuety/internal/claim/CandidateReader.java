@@ -12,7 +12,9 @@ import io.queuety.internal.store.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads the first due jobs of some lanes: of each key apart, where limits may tell keys apart. */
 final class CandidateReader {
@@ -21,7 +23,14 @@ final class CandidateReader {
     private static final int LEAST_KEYS = 100;
 
     /** A lane, or one key of it, from one job on. */
-    private record Wanted(DueLane lane, String key, long turn, Candidate from) {}
+    private record Wanted(DueLane lane, String key, long turn, Candidate from) {
+
+        Part toRead(StoredLimits limits, long now) {
+            long expiredBefore = limits.expiredBefore(lane.lane(), now);
+            return new Part(
+                    lane.lane().id(), key, from.runAt() < expiredBefore ? Candidate.before(expiredBefore) : from);
+        }
+    }
 
     private final LaneStates states;
 
@@ -44,44 +53,81 @@ final class CandidateReader {
             Map<String, Long> turns,
             long now,
             Capacity capacity) {
-        List<Wanted> wanted = wanted(lanes, capacity);
+        List<CandidateQueue> queues = firstJobs(tables, wanted(lanes, capacity), limits, turns, now, capacity);
+        Set<Lane> limited =
+                lanes.stream().filter(DueLane::limited).map(DueLane::lane).collect(Collectors.toSet());
+        return startable(tables, KeyOrder.narrow(tables.keyLines(), queues, limits, now), limited, limits, now);
+    }
+
+    private static List<CandidateQueue> firstJobs(
+            Tables tables,
+            List<Wanted> wanted,
+            StoredLimits limits,
+            Map<String, Long> turns,
+            long now,
+            Capacity capacity) {
         if (wanted.isEmpty()) {
-            return new Candidates(List.of(), List.of(), List.of());
+            return List.of();
         }
         // Few queues are read deep enough to merge exactly; many share a read that does not grow with their number.
         int depth =
                 Math.min(capacity.most() + 1, Math.max(2, Math.max(LEAST_JOBS, 2 * capacity.most()) / wanted.size()));
         List<List<Candidate>> firsts = tables.pending()
-                .peek(
-                        wanted.stream()
-                                .map(part -> new Part(part.lane().lane().id(), part.key(), part.from()))
-                                .toList(),
-                        now,
-                        depth);
-        Set<Long> held = heldAsDuplicates(tables, wanted, firsts);
-
-        Candidates candidates = new Candidates(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+                .peek(wanted.stream().map(part -> part.toRead(limits, now)).toList(), now, depth);
+        List<CandidateQueue> queues = new ArrayList<>();
         for (int i = 0; i < wanted.size(); i++) {
             Wanted part = wanted.get(i);
+            Lane lane = part.lane().lane();
             List<Candidate> due = firsts.get(i);
-            List<Candidate> free = held.isEmpty()
-                    ? due
-                    : due.stream().filter(job -> !held.contains(job.id())).toList();
-            if (free.isEmpty()) {
-                due.forEach(job -> candidates.inTheWay().add(job.id()));
+            if (!due.isEmpty()) {
+                queues.add(new CandidateQueue(
+                        lane,
+                        part.key(),
+                        new Turns(
+                                limits.limitsOf(lane).groups().get(0),
+                                turns.getOrDefault(lane.handler(), 0L),
+                                part.turn()),
+                        part.lane().use(),
+                        due,
+                        due.size() == depth,
+                        limits.queue(lane.handler(), lane.queue()),
+                        Optional.empty()));
+            }
+        }
+        return queues;
+    }
+
+    /** A job that has expired, or that an open dispatch holds as its duplicate, must take no room from those that can start. */
+    private static Candidates startable(
+            Tables tables, List<CandidateQueue> queues, Set<Lane> limited, StoredLimits limits, long now) {
+        Set<Long> held = tables.uniqueIds()
+                .held(queues.stream()
+                        .filter(queue ->
+                                limited.contains(queue.lane()) && queue.behind().isEmpty())
+                        .flatMap(queue -> queue.jobs().stream())
+                        .filter(Candidate::unique)
+                        .map(Candidate::id)
+                        .toList());
+        Candidates candidates =
+                new Candidates(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (CandidateQueue queue : queues) {
+            if (!limited.contains(queue.lane())) {
+                candidates.queues().add(queue);
                 continue;
             }
-            Lane lane = part.lane().lane();
-            CandidateQueue queue = new CandidateQueue(
-                    lane,
-                    part.key(),
-                    new Turns(
-                            limits.limitsOf(lane).groups().get(0), turns.getOrDefault(lane.handler(), 0L), part.turn()),
-                    part.lane().use(),
-                    free,
-                    due.size() == depth || free.size() < due.size());
-            candidates.queues().add(queue);
-            if (part.lane().limited()) {
+            long expireAfter = limits.expireAfter(queue.lane().handler());
+            List<Candidate> free = new ArrayList<>();
+            for (Candidate job : queue.jobs()) {
+                if (job.expiry().deadline(expireAfter) <= now) {
+                    candidates.expired().add(job.id());
+                } else if (!held.contains(job.id())) {
+                    free.add(job);
+                }
+            }
+            if (free.isEmpty()) {
+                queue.jobs().stream().map(Candidate::id).filter(held::contains).forEach(candidates.inTheWay()::add);
+            } else {
+                candidates.queues().add(free.size() < queue.jobs().size() ? queue.only(free) : queue);
                 candidates.demands().add(queue.demand());
             }
         }
@@ -105,17 +151,6 @@ final class CandidateReader {
             }
         }
         return wanted;
-    }
-
-    /** Such a job cannot start before that dispatch ends, so it must take no room from the jobs that can. */
-    private static Set<Long> heldAsDuplicates(Tables tables, List<Wanted> wanted, List<List<Candidate>> firsts) {
-        List<Long> unique = new ArrayList<>();
-        for (int i = 0; i < wanted.size(); i++) {
-            if (wanted.get(i).lane().limited()) {
-                firsts.get(i).stream().filter(Candidate::unique).forEach(job -> unique.add(job.id()));
-            }
-        }
-        return tables.uniqueIds().held(unique);
     }
 
     private static int keysEach(long lanes, Capacity capacity) {

@@ -9,5 +9,6 @@ import java.util.List;
  *
  * @param demands those of the queues that are under limits
  * @param inTheWay jobs that an open dispatch holds as its duplicates, and that hide the jobs behind them
+ * @param expired jobs under limits that have expired
  */
-record Candidates(List<CandidateQueue> queues, List<Demand> demands, List<Long> inTheWay) {}
+record Candidates(List<CandidateQueue> queues, List<Demand> demands, List<Long> inTheWay, List<Long> expired) {}

@@ -4,4 +4,4 @@ import io.queuety.internal.store.Claim;
 import java.util.List;
 
 /** What the claiming part of a round gave. See {@link Round}. */
-record Claimed(List<Claim> claims, List<OversizedJob> oversized, boolean needsThread) {}
+record Claimed(List<Claim> claims, Unstartable unstartable, boolean needsThread) {}

@@ -6,6 +6,7 @@ import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Claims.Claimant;
+import io.queuety.internal.store.KeyLines;
 import io.queuety.internal.usage.ClusterView;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ public final class JobClaimer {
     private final UnlimitedClaim unlimitedClaim;
     private final PollSchedule schedule;
     private final HeldClaims held;
+    private final KeyLines lines;
     private final AtomicBoolean newJobs = new AtomicBoolean();
     private final Set<Demand> freed = ConcurrentHashMap.newKeySet();
 
@@ -32,13 +34,15 @@ public final class JobClaimer {
             LimitedClaim limitedClaim,
             UnlimitedClaim unlimitedClaim,
             PollSchedule schedule,
-            HeldClaims held) {
+            HeldClaims held,
+            KeyLines lines) {
         this.poller = poller;
         this.classifier = classifier;
         this.limitedClaim = limitedClaim;
         this.unlimitedClaim = unlimitedClaim;
         this.schedule = schedule;
         this.held = held;
+        this.lines = lines;
     }
 
     /** Notes that there may be jobs which a resting lane has not seen. */
@@ -52,6 +56,11 @@ public final class JobClaimer {
         freed.add(Demand.of(handler, freed.size() < MOST_FREED_KEYS ? key : ""));
     }
 
+    /** Looks for ticks and expired jobs, in place of a round for which no thread is free. */
+    public void lookForOverdueWork() {
+        poller.pollForOverdueWork();
+    }
+
     public Round claim(Capacity capacity, long lease) {
         long began = System.nanoTime();
         // Before the poll, or a job that commits in between would be missed.
@@ -59,15 +68,21 @@ public final class JobClaimer {
         List<Demand> sawFreed = List.copyOf(freed);
         sawFreed.forEach(freed::remove);
 
-        ClusterView view = poller.poll(sawNewJobs || !sawFreed.isEmpty());
+        ClusterView polled = poller.poll(sawNewJobs || !sawFreed.isEmpty());
+        ClusterView view = new ClusterView(polled.stamp(), polled.limits(), KeyOrder.lineUp(lines, polled));
         boolean limitsChanged = schedule.endRests(view, sawNewJobs, sawFreed);
         DueLanes due = classifier.classify(view, capacity);
         Claimed claimed = held.claiming(() -> claim(due, view, capacity, lease), Claimed::claims);
 
         NextLook next = schedule.nextLook(due, view.now()).and(poller.afterRound(due, claimed.claims(), view.now()));
+        if (view.lanes().size() < polled.lanes().size()) {
+            // Jobs have moved to lanes that this round has not seen.
+            onNewJobs();
+            next = new NextLook(view.now(), false);
+        }
         return new Round(
                 claimed.claims(),
-                claimed.oversized(),
+                claimed.unstartable(),
                 Micros.duration(Math.max(0, next.at() - view.now())).minusNanos(System.nanoTime() - began),
                 claimed.needsThread(),
                 next.settled() && claimed.claims().isEmpty(),
@@ -85,6 +100,6 @@ public final class JobClaimer {
                 limited.selection(),
                 limited.claims(),
                 new Claimant(lease, view.now(), limited.selection().prefetchedLanes(capacity)));
-        return new Claimed(claims, limited.oversized(), limited.selection().needsThread(capacity));
+        return new Claimed(claims, limited.unstartable(), limited.selection().needsThread(capacity));
     }
 }

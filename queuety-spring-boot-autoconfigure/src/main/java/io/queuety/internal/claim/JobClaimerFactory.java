@@ -18,6 +18,7 @@ public final class JobClaimerFactory {
     private final HeldClaims held;
     private final Lease lease;
     private final EndedJobs ended;
+    private final OverdueWork overdue;
 
     public JobClaimerFactory(
             Store store,
@@ -26,7 +27,9 @@ public final class JobClaimerFactory {
             UsageReader usageReader,
             HeldClaims held,
             Lease lease,
-            EndedJobs ended) {
+            EndedJobs ended,
+            OverdueWork overdue) {
+        this.overdue = overdue;
         this.ended = ended;
         this.store = store;
         this.handlers = handlers;
@@ -44,11 +47,17 @@ public final class JobClaimerFactory {
         PollSchedule schedule = new PollSchedule(states, new StartEstimator(store), settings);
         return new JobClaimer(
                 new LanePoller(
-                        store, registry, throttles, new CrowdedLanes(states, throttles.create(), settings), ended),
+                        store,
+                        registry,
+                        throttles,
+                        new CrowdedLanes(states, throttles.create(), settings),
+                        ended,
+                        overdue),
                 new LaneClassifier(handlers, lease, states, offers),
                 new LimitedClaim(store, registry, candidateReader, usageReader, offers, schedule),
                 new UnlimitedClaim(store, candidateReader, schedule),
                 schedule,
-                held);
+                held,
+                store.keyLines());
     }
 }

@@ -47,7 +47,12 @@ final class LaneClassifier {
         for (LaneHead head : view.lanes()) {
             Lane lane = head.lane();
             long pausedUntil = limits.heldUntil(lane);
-            if (!limits.isServedBy(lane, lease.holder())) {
+            boolean served = limits.isServedBy(lane, lease.holder());
+            if (served && capacity.freeOf(limits.queue(lane.handler(), lane.queue())) == 0) {
+                // The end of one of its queue's runs brings the next round.
+                continue;
+            }
+            if (!served) {
                 if (Math.max(head.first().runAt(), pausedUntil) <= now
                         && limits.limitsOf(lane).shared()) {
                     ofOthers.add(head);
@@ -85,9 +90,12 @@ final class LaneClassifier {
         String handler = head.lane().handler();
         HandlerLimits limits = view.limits().limitsOf(head.lane());
         boolean limited = view.limits().isLimited(head.lane(), view.now());
-        // A place in a pace or a concurrency is for starting now. A transactional job's row must not be written while
+        // A place in a pace, a concurrency or a queue's threads is for starting now. A transactional job's row must not
+        // be written while
         // it runs, which a prefetched one's may be.
         boolean prefetch = !limits.paced()
+                && !capacity.freeOfQueues()
+                        .containsKey(view.limits().queue(handler, head.lane().queue()))
                 && !limits.endFreesRoom()
                 && (capacity.prefetchLimited() || !limited)
                 && !requireNonNull(handlers.byName().get(handler)).settings().transactional();

@@ -1,8 +1,13 @@
 package io.queuety.internal.claim;
 
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Lane;
+import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.store.PendingJobs.Part;
 import io.queuety.internal.store.PendingJobs.Poll;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
@@ -28,11 +33,20 @@ final class LanePoller {
     private final Throttle fullPolls;
     private final CrowdedLanes crowded;
     private final EndedJobs ended;
+    private final OverdueWork overdue;
     private final Map<Long, LaneHead> watched = new HashMap<>();
     private long partialPollNanos;
     private boolean partial;
+    private long nextTick = Micros.NEVER;
 
-    LanePoller(Store store, LimitRegistry registry, Throttles throttles, CrowdedLanes crowded, EndedJobs ended) {
+    LanePoller(
+            Store store,
+            LimitRegistry registry,
+            Throttles throttles,
+            CrowdedLanes crowded,
+            EndedJobs ended,
+            OverdueWork overdue) {
+        this.overdue = overdue;
         this.ended = ended;
         this.store = store;
         this.registry = registry;
@@ -46,7 +60,14 @@ final class LanePoller {
         partial = fullPolls.remaining(true) > 0;
         crowded.beforePoll(changed);
         Poll poll = partial ? pollKnown() : pollAll();
-        return new ClusterView(poll.stamp(), registry.at(store, poll.stamp()), poll.lanes());
+        StoredLimits limits = registry.at(store, poll.stamp());
+        return new ClusterView(poll.stamp(), limits, pastExpired(poll, limits));
+    }
+
+    /** Polls only for ticks and expired jobs, which must not wait for a free thread. */
+    void pollForOverdueWork() {
+        Poll poll = store.pending().poll();
+        overdue.onFullPoll(poll, registry.at(store, poll.stamp()));
     }
 
     /** Returns when to look for the lanes that this round has not seen. */
@@ -54,7 +75,9 @@ final class LanePoller {
         if (!claims.isEmpty()) {
             throttles.onClaims();
         }
-        NextLook next = crowded.afterRound(due, claims, now);
+        // While a tick is overdue, it hides the next.
+        long tick = nextTick > now ? nextTick : now + Micros.SECOND;
+        NextLook next = crowded.afterRound(due, claims, now).and(new NextLook(tick, true));
         return partial ? next.and(new NextLook(now + fullPolls.remaining(true), false)) : next;
     }
 
@@ -62,6 +85,8 @@ final class LanePoller {
         long began = System.nanoTime();
         Poll poll = store.pending().poll();
         ended.onFullPoll(began, poll.anyBlocked());
+        overdue.onFullPoll(poll, registry.at(store, poll.stamp()));
+        nextTick = poll.nextTick();
         Map<String, List<LaneHead>> byHandler = poll.lanes().stream()
                 .collect(Collectors.groupingBy(head -> head.lane().handler()));
         List<LaneHead> lanes = new ArrayList<>();
@@ -76,7 +101,31 @@ final class LanePoller {
         lanes.addAll(crowded.onFullPoll(ofCrowds, watched.keySet(), poll.stamp()));
         // Only what a partial poll would save counts.
         fullPolls.spent(System.nanoTime() - began - partialPollNanos);
-        return new Poll(poll.stamp(), lanes, poll.anyBlocked());
+        return new Poll(poll.stamp(), lanes, poll.anyBlocked(), nextTick);
+    }
+
+    /** Has each lane begin after the jobs that have expired, so that fresh ones need not wait until those are cancelled. */
+    private List<LaneHead> pastExpired(Poll poll, StoredLimits limits) {
+        List<LaneHead> heads = new ArrayList<>();
+        List<Lane> stale = new ArrayList<>();
+        List<Part> rests = new ArrayList<>();
+        for (LaneHead head : poll.lanes()) {
+            long expiredBefore = limits.expiredBefore(head.lane(), poll.stamp().now());
+            if (head.first().runAt() >= expiredBefore) {
+                heads.add(head);
+            } else {
+                stale.add(head.lane());
+                rests.add(new Part(head.lane().id(), "", Candidate.before(expiredBefore)));
+            }
+        }
+        List<List<Candidate>> firsts =
+                rests.isEmpty() ? List.of() : store.pending().peek(rests, Micros.NEVER, 1);
+        for (int i = 0; i < firsts.size(); i++) {
+            for (Candidate first : firsts.get(i)) {
+                heads.add(new LaneHead(stale.get(i), first));
+            }
+        }
+        return heads;
     }
 
     private Poll pollKnown() {

@@ -27,8 +27,7 @@ final class LimitedClaim {
      * @param lanes those that took part: the unlimited ones, and those whose locks it got
      * @param claims of the picks under limits; the other picks are still to be claimed
      */
-    record Result(
-            List<DueLane> lanes, Usage usage, Selection selection, List<Claim> claims, List<OversizedJob> oversized) {}
+    record Result(List<DueLane> lanes, Usage usage, Selection selection, List<Claim> claims, Unstartable unstartable) {}
 
     private final Store store;
     private final LimitRegistry registry;
@@ -76,7 +75,12 @@ final class LimitedClaim {
         SelectionWriter writer = new SelectionWriter(tx, stored, locked, selection);
         List<Claim> claims = writer.claim(lanes, new Claimant(lease, now, selection.prefetchedLanes(capacity)));
         offers.note(lanes, selection, usage, writer.saveTurns());
-        return new Result(lanes, usage, selection, claims, writer.moveAside(candidates.inTheWay(), usage));
+        return new Result(
+                lanes,
+                usage,
+                selection,
+                claims,
+                new Unstartable(writer.moveAside(candidates.inTheWay(), usage), candidates.expired(), now));
     }
 
     private static Usage behindWaitingCallers(Usage usage, EffectiveLimits limits) {

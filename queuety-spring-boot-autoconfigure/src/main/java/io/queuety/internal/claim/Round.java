@@ -8,7 +8,6 @@ import java.util.List;
  * What one look at the waiting jobs gave.
  *
  * @param claims in the order in which they should start
- * @param oversized jobs that can never start, and must be failed
  * @param next when to look again, unless something happens sooner
  * @param needsThread whether the next job must wait for a free thread
  * @param settled whether no job is due and has room
@@ -16,7 +15,7 @@ import java.util.List;
  */
 public record Round(
         List<Claim> claims,
-        List<OversizedJob> oversized,
+        Unstartable unstartable,
         Duration next,
         boolean needsThread,
         boolean settled,

@@ -40,13 +40,13 @@ final class UnlimitedClaim {
 
     Claimed claim(List<DueLane> lanes, ClusterView view, Capacity capacity, long lease) {
         if (lanes.size() == 1) {
-            return claimOnlyLane(lanes.get(0), view.now(), capacity, lease);
+            return claimOnlyLane(lanes.get(0), view, capacity, lease);
         }
         Candidates candidates = candidateReader.read(store, lanes, view.limits(), Map.of(), view.now(), capacity);
         Selection selection = JobSelector.select(candidates.queues(), Usage.NONE, capacity);
         Claimant claimant = new Claimant(lease, view.now(), selection.prefetchedLanes(capacity));
         return new Claimed(
-                claimPicks(lanes, selection, List.of(), claimant), List.of(), selection.needsThread(capacity));
+                claimPicks(lanes, selection, List.of(), claimant), Unstartable.NONE, selection.needsThread(capacity));
     }
 
     /** Claims a selection's picks from unlimited lanes. Returns them and the claims already made, in its order. */
@@ -73,11 +73,16 @@ final class UnlimitedClaim {
     }
 
     /** The common case has nothing to choose. */
-    private Claimed claimOnlyLane(DueLane due, long now, Capacity capacity, long lease) {
-        int jobs = due.use() == Use.PREFETCH ? capacity.most() : capacity.freeThreads();
+    private Claimed claimOnlyLane(DueLane due, ClusterView view, Capacity capacity, long lease) {
+        int jobs = Math.min(
+                due.use() == Use.PREFETCH ? capacity.most() : capacity.freeThreads(),
+                capacity.freeOf(
+                        view.limits().queue(due.lane().handler(), due.lane().queue())));
         Claimant claimant = new Claimant(
-                lease, now, jobs > capacity.freeThreads() ? Set.of(due.lane().id()) : Set.of());
-        return new Claimed(claimNext(List.of(new NextJobs(due.head(), jobs)), claimant), List.of(), jobs == 0);
+                lease,
+                view.now(),
+                jobs > capacity.freeThreads() ? Set.of(due.lane().id()) : Set.of());
+        return new Claimed(claimNext(List.of(new NextJobs(due.head(), jobs)), claimant), Unstartable.NONE, jobs == 0);
     }
 
     private List<Claim> claimNext(List<NextJobs> lanes, Claimant claimant) {

@@ -4,11 +4,14 @@ import io.queuety.JobStatus;
 import io.queuety.Outcome;
 import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.OversizedJob;
+import io.queuety.internal.claim.Unstartable;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
+import io.queuety.internal.store.Endings;
 import io.queuety.internal.store.Endings.Progress;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Store;
@@ -29,7 +32,7 @@ import org.springframework.dao.DataAccessException;
 
 /**
  * The one step that ends a job or a run, whoever ends it: a handler's return, a time-out, a closed permit, a rescue, a
- * cancel or an oversized cost. Each is an {@link Ending}. It is stored with its log row, and then announced.
+ * cancel, an expiry or an oversized cost. Each is an {@link Ending}. It is stored with its log row, and then announced.
  */
 public final class Completion {
 
@@ -49,8 +52,16 @@ public final class Completion {
     private final HeldClaims held;
     private final Wakeups wakeups;
     private final EndedJobs ended;
+    private final FailureEvents failures;
 
-    public Completion(Store store, LimitRegistry registry, HeldClaims held, Wakeups wakeups, EndedJobs ended) {
+    public Completion(
+            Store store,
+            LimitRegistry registry,
+            HeldClaims held,
+            Wakeups wakeups,
+            EndedJobs ended,
+            FailureEvents failures) {
+        this.failures = failures;
         this.ended = ended;
         this.store = store;
         this.registry = registry;
@@ -97,16 +108,35 @@ public final class Completion {
                         .toList());
     }
 
-    /** Fails jobs that can never start. */
-    public void reject(List<OversizedJob> jobs) {
+    /** Ends jobs that can never start. */
+    public void reject(Unstartable jobs) {
+        fail(jobs.oversized());
+        expire(jobs.expired(), jobs.now());
+    }
+
+    private void fail(List<OversizedJob> jobs) {
         if (jobs.isEmpty()) {
             return;
         }
         Map<Long, String> reasons = jobs.stream().collect(Collectors.toMap(OversizedJob::id, OversizedJob::reason));
-        endLocked(tx -> tx.endings().lockWaiting(List.copyOf(reasons.keySet())), job -> {
+        endLocked(tx -> tx.endings().lockPending(List.copyOf(reasons.keySet())), job -> {
             log.warn("Job {} of '{}' has failed. {}", job.id(), job.handler(), reasons.get(job.id()));
             return Ending.ofWaiting(job, JobStatus.FAILED, reasons.get(job.id()));
         });
+    }
+
+    /** Cancels those of these jobs that are pending and have expired by an instant, and returns their number. */
+    public int expire(List<Long> ids, long now) {
+        StoredLimits limits = registry.last();
+        // Under the lock, since a debounce or a retry may just have given a job more time.
+        return ids.isEmpty()
+                ? 0
+                : endLocked(
+                        tx -> tx.endings().lockPending(ids).stream()
+                                .filter(job -> job.expiry().deadline(limits.expireAfter(job.handler())) <= now)
+                                .toList(),
+                        job -> Ending.ofWaiting(
+                                job, JobStatus.CANCELLED, job.expiry().reason(limits.expireAfter(job.handler()))));
     }
 
     /** Ends those of these claims whose lease is gone, and returns their number. */
@@ -152,9 +182,10 @@ public final class Completion {
 
     /** Ends jobs that this process holds only by their rows' locks, in the transaction that decides so. Returns its value. */
     public <T> T endLocked(Function<Transaction, Decided<T>> decide) {
+        List<Endings.Failed> failed = new ArrayList<>();
         Decided<T> decided = store.inTransaction(tx -> {
             Decided<T> made = decide.apply(tx);
-            write(tx, made.endings());
+            failed.addAll(write(tx, made.endings()));
             // A job that starts has released its unique id. One that an open dispatch holds is replaced by the next.
             tx.uniqueIds()
                     .release(made.endings().stream()
@@ -163,6 +194,7 @@ public final class Completion {
                             .toList());
             return made;
         });
+        failures.add(failed);
         announce(decided.endings());
         return decided.value();
     }
@@ -192,7 +224,7 @@ public final class Completion {
         List<Ending> all = new ArrayList<>(endings);
         endings.forEach(ending -> all.addAll(ending.ofPlaces()));
         try {
-            write(store, all);
+            failures.add(write(store, all));
         } catch (DataAccessException e) {
             if (Outage.isRefusal(e)) {
                 return e;
@@ -203,10 +235,8 @@ public final class Completion {
         return null;
     }
 
-    private static void write(Tables tables, List<Ending> endings) {
-        if (!endings.isEmpty()) {
-            tables.endings().end(endings);
-        }
+    private static List<Endings.Failed> write(Tables tables, List<Ending> endings) {
+        return endings.isEmpty() ? List.of() : tables.endings().end(endings);
     }
 
     private boolean endFreesRoom(Claim claim) {

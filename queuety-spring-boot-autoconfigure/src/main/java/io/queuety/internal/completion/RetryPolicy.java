@@ -14,6 +14,7 @@ import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Ending.AttemptUse;
 import io.queuety.internal.store.RunRecord;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
@@ -82,9 +83,14 @@ public final class RetryPolicy {
         };
     }
 
-    /** The handler returned, so its call was made, but its transaction may not have committed. */
+    /** The handler returned, so its call was made, but its transaction may not have committed, or an interceptor has thrown. */
     public static Ending afterFailedCommit(Claim claim, HandlerSettings settings, RunRecord run, Throwable thrown) {
-        return failed(claim, settings, run.as(Outcome.LOST), ErrorText.text(thrown), true);
+        return failed(
+                claim,
+                settings,
+                run.as(Outcome.LOST),
+                ErrorText.text(thrown),
+                ErrorText.find(thrown, NonRetryableException.class).isEmpty());
     }
 
     /** Ends a run of which nothing is known, and does nothing that could fail. */
@@ -93,7 +99,7 @@ public final class RetryPolicy {
                 claim,
                 claim.isLastAttempt(settings.maxAttempts()) ? JobStatus.FAILED : JobStatus.PENDING,
                 AttemptUse.USED,
-                backoff(settings.backoff(), claim.attempt()),
+                delay(settings, claim.attempt()),
                 run.as(Outcome.LOST),
                 thrown.getClass().getName());
     }
@@ -139,7 +145,7 @@ public final class RetryPolicy {
                     ErrorText.forLog(error));
             return new Ending(claim, JobStatus.FAILED, AttemptUse.USED, Ending.KEEP_DUE, run, error);
         }
-        long delay = backoff(settings.backoff(), claim.attempt());
+        long delay = delay(settings, claim.attempt());
         log.warn(
                 "Job {} of '{}' failed attempt {}, and is due again in {} ms: {}",
                 claim.id(),
@@ -148,6 +154,13 @@ public final class RetryPolicy {
                 delay / Micros.MILLISECOND,
                 ErrorText.forLog(error));
         return new Ending(claim, JobStatus.PENDING, AttemptUse.USED, delay, run, error);
+    }
+
+    private static long delay(HandlerSettings settings, int attempt) {
+        List<Duration> delays = settings.retryDelays();
+        return delays.isEmpty()
+                ? backoff(settings.backoff(), attempt)
+                : Micros.of(delays.get(Math.min(attempt, delays.size()) - 1));
     }
 
     /** Doubles with each attempt, up to an hour or the first back-off if that is longer, plus up to a quarter. */

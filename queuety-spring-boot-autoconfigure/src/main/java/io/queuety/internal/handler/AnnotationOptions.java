@@ -6,6 +6,7 @@ import io.queuety.RateLimit;
 import io.queuety.internal.limit.Bounds;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +29,18 @@ final class AnnotationOptions {
                 text(handler.queue(), queue -> queue),
                 number(handler.maxAttempts()),
                 duration(handler, "backoff", handler.backoff()),
+                retryDelays(handler),
+                duration(handler, "expireAfter", handler.expireAfter()),
                 duration(handler, "timeout", handler.timeout()),
                 null,
                 rate(handler),
                 Arrays.stream(handler.limits()).map(placeholders).toList(),
                 number(handler.concurrency()),
                 flag(handler.transactional()),
+                flag(handler.ordered()),
                 text(handler.cron(), cron -> cron),
-                text(handler.zone(), SettingText::zone));
+                text(handler.zone(), SettingText::zone),
+                flag(handler.coalesce()));
     }
 
     private RateOptions rate(QueuetyHandler handler) {
@@ -58,10 +63,21 @@ final class AnnotationOptions {
     }
 
     private @Nullable Duration duration(QueuetyHandler handler, String setting, String attribute) {
-        return text(attribute, text -> {
-            SettingText.warnOfMonths(setting + " in the annotation of handler " + Bounds.quote(name(handler)), text);
-            return SettingText.duration(setting, text);
-        });
+        return text(attribute, text -> parse(handler, setting, text));
+    }
+
+    /** An entry may be a placeholder for a whole list. */
+    private @Nullable List<Duration> retryDelays(QueuetyHandler handler) {
+        return text(
+                String.join(",", handler.retryDelays()),
+                list -> Arrays.stream(list.split(",", -1))
+                        .map(delay -> parse(handler, "retry delay", delay.strip()))
+                        .toList());
+    }
+
+    private Duration parse(QueuetyHandler handler, String setting, String text) {
+        SettingText.warnOfMonths(setting + " in the annotation of handler " + Bounds.quote(name(handler)), text);
+        return SettingText.duration(setting, text);
     }
 
     private <T> @Nullable T text(String attribute, Function<String, T> read) {

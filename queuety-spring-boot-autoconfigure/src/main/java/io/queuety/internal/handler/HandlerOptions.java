@@ -14,37 +14,49 @@ import org.jspecify.annotations.Nullable;
  * @param queue Queue of the jobs that name none.
  * @param maxAttempts How often a job is tried before it has failed.
  * @param backoff Wait before the second attempt. It doubles with each further one, with jitter.
+ * @param retryDelays Wait before each further attempt, instead of the back-off. The last one repeats.
+ * @param expireAfter How long after it was first due a job is cancelled instead of started.
  * @param timeout How long a run may take before it is interrupted and the attempt has failed.
  * @param maxDeferrals How often a RetryAfterException puts a job off before it counts as a failure.
  * @param rateLimit The handler's own limit.
  * @param limits Names of the limits that each job also takes from.
  * @param concurrency Most jobs that run at once in the whole cluster.
  * @param transactional Whether the handler's writes commit with the job's completion.
+ * @param ordered Whether each key's jobs run one at a time, in the order of their ids.
  * @param cron Spring cron expression, or "-" for none.
  * @param zone Time zone of the cron expression.
+ * @param coalesce Whether a tick makes no job while the job of the tick before still waits.
  */
 public record HandlerOptions(
         @Nullable String queue,
         @Nullable Integer maxAttempts,
         @Nullable Duration backoff,
+        @Nullable List<Duration> retryDelays,
+        @Nullable Duration expireAfter,
         @Nullable Duration timeout,
         @Nullable Integer maxDeferrals,
         RateOptions rateLimit,
         @Nullable List<String> limits,
         @Nullable Integer concurrency,
         @Nullable Boolean transactional,
+        @Nullable Boolean ordered,
         @Nullable String cron,
-        @Nullable ZoneId zone) {
+        @Nullable ZoneId zone,
+        @Nullable Boolean coalesce) {
 
     static final HandlerOptions NONE = ofLimit(RateOptions.NONE, null);
 
     // A binder passes null for a group of which nothing is set.
     public HandlerOptions {
         rateLimit = requireNonNullElse(rateLimit, RateOptions.NONE);
+        if (backoff != null && retryDelays != null) {
+            throw new IllegalArgumentException("It has both a backoff and retry delays. Keep one of them.");
+        }
     }
 
     static HandlerOptions ofLimit(RateOptions rateLimit, @Nullable Integer concurrency) {
-        return new HandlerOptions(null, null, null, null, null, rateLimit, null, concurrency, null, null, null);
+        return new HandlerOptions(
+                null, null, null, null, null, null, null, rateLimit, null, concurrency, null, null, null, null, null);
     }
 
     static HandlerOptions of(HandlerConfig config) {
@@ -52,28 +64,38 @@ public record HandlerOptions(
                 config.queue().orElse(null),
                 config.maxAttempts().orElse(null),
                 config.backoff().orElse(null),
+                config.retryDelays().orElse(null),
+                config.expireAfter().orElse(null),
                 config.timeout().orElse(null),
                 null,
                 config.rateLimit().map(RateOptions::of).orElse(RateOptions.NONE),
                 config.limits().orElse(null),
                 config.concurrency().orElse(null),
                 config.transactional().orElse(null),
+                config.ordered().orElse(null),
                 config.cron().orElse(null),
-                config.zone().orElse(null));
+                config.zone().orElse(null),
+                config.coalesce().orElse(null));
     }
 
     HandlerOptions over(HandlerOptions weaker) {
+        // Either way of saying how long to wait overrides both.
+        HandlerOptions waits = backoff != null || retryDelays != null ? this : weaker;
         return new HandlerOptions(
                 queue != null ? queue : weaker.queue,
                 maxAttempts != null ? maxAttempts : weaker.maxAttempts,
-                backoff != null ? backoff : weaker.backoff,
+                waits.backoff,
+                waits.retryDelays,
+                expireAfter != null ? expireAfter : weaker.expireAfter,
                 timeout != null ? timeout : weaker.timeout,
                 maxDeferrals != null ? maxDeferrals : weaker.maxDeferrals,
                 rateLimit.over(weaker.rateLimit),
                 limits != null ? limits : weaker.limits,
                 concurrency != null ? concurrency : weaker.concurrency,
                 transactional != null ? transactional : weaker.transactional,
+                ordered != null ? ordered : weaker.ordered,
                 cron != null ? cron : weaker.cron,
-                zone != null ? zone : weaker.zone);
+                zone != null ? zone : weaker.zone,
+                coalesce != null ? coalesce : weaker.coalesce);
     }
 }

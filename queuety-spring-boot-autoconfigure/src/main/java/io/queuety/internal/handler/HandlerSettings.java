@@ -11,6 +11,8 @@ import org.springframework.scheduling.support.CronExpression;
 /**
  * A handler's settings, merged from all their sources and checked.
  *
+ * @param retryDelays empty where the back-off holds
+ * @param expireAfter zero for never
  * @param rateLimit its own limit
  * @param perKey whether that and its breaker hold for each key apart
  * @param concurrency 0 where it is not limited
@@ -20,6 +22,8 @@ public record HandlerSettings(
         String queue,
         int maxAttempts,
         Duration backoff,
+        List<Duration> retryDelays,
+        Duration expireAfter,
         Duration timeout,
         int maxDeferrals,
         @Nullable Limit rateLimit,
@@ -28,5 +32,7 @@ public record HandlerSettings(
         List<String> limits,
         int concurrency,
         boolean transactional,
+        boolean ordered,
         @Nullable String cron,
-        ZoneId zone) {}
+        ZoneId zone,
+        boolean coalesce) {}

@@ -46,6 +46,11 @@ public final class ScannedHandlers implements Handlers, SmartInitializingSinglet
     }
 
     @Override
+    public Map<String, Integer> queueThreads() {
+        return settled.queueThreads();
+    }
+
+    @Override
     public void whenScanned(Runnable action) {
         var unused = scanned.thenRun(action);
     }

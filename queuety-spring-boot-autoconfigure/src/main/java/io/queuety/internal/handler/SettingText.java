@@ -62,7 +62,7 @@ public final class SettingText {
         return text;
     }
 
-    static String cron(String written) {
+    public static String cron(String written) {
         // An expression copied from a web page has no-break spaces, which no message could show.
         String text = written.replaceAll("\\h", " ");
         if (!CronExpression.isValidExpression(text)) {
@@ -70,8 +70,8 @@ public final class SettingText {
                     + " fields (second, minute, hour, day, month, weekday), such as '0 30 6 * * MON-FRI'.");
         }
         if (CronExpression.parse(text).next(ANY_TIME) == null) {
-            throw new IllegalArgumentException(
-                    "The cron " + quote(text) + " never comes due. Write a day that exists, or '-' for no schedule.");
+            throw new IllegalArgumentException("The cron " + quote(text)
+                    + " never comes due. Write a day that exists, or for a handler without a schedule, '-'.");
         }
         return text;
     }

@@ -14,9 +14,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The handlers and limits that result once properties are laid over what the code declares. */
-record Settlement(Map<String, Handler> byName, List<NamedLimit> limits) implements Handlers {
+record Settlement(Map<String, Handler> byName, List<NamedLimit> limits, Map<String, Integer> queueThreads)
+        implements Handlers {
 
-    static final Settlement EMPTY = new Settlement(Map.of(), List.of());
+    static final Settlement EMPTY = new Settlement(Map.of(), List.of(), Map.of());
 
     private static final Logger log = LoggerFactory.getLogger(Settlement.class);
 
@@ -38,7 +39,34 @@ record Settlement(Map<String, Handler> byName, List<NamedLimit> limits) implemen
         Map<String, Handler> handlers = new TreeMap<>();
         unchecked.forEach(
                 (name, handler) -> handlers.put(name, handler.settle(properties.defaults(), limits.of(handler))));
-        return new Settlement(Collections.unmodifiableMap(handlers), limits.named());
+        return new Settlement(
+                Collections.unmodifiableMap(handlers), limits.named(), queueThreads(handlers.values(), properties));
+    }
+
+    private static Map<String, Integer> queueThreads(Collection<Handler> handlers, PropertyOptions properties) {
+        Set<String> known = new TreeSet<>();
+        handlers.forEach(handler -> known.add(handler.settings().queue()));
+        Map<String, Integer> threads = new TreeMap<>();
+        properties.queues(known).forEach((queue, options) -> {
+            try {
+                threads.put(
+                        SettingText.queue("queue", queue),
+                        Ranges.atLeast(1, "property queuety.queues." + queue + ".threads", options.threads()));
+            } catch (IllegalArgumentException e) {
+                throw new InvalidSettingsException(
+                        "The queue " + quote(queue) + " is not valid. " + e.getMessage(),
+                        "To keep this process from serving a queue, list the others in queuety.worker.queues.",
+                        e);
+            }
+            // A dispatch may name any queue, so this cannot be an error.
+            if (!known.isEmpty() && !known.contains(queue)) {
+                log.warn(
+                        "No handler of this process has the queue {}, so its threads are capped only for jobs that name it. Nearest: {}.",
+                        quote(queue),
+                        String.join(", ", Spelling.nearest(queue, known)));
+            }
+        });
+        return Collections.unmodifiableMap(threads);
     }
 
     private static Set<String> limitNames(Collection<UncheckedHandler> handlers) {

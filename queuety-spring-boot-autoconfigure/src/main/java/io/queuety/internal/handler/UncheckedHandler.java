@@ -11,10 +11,14 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /** A handler whose options are still being merged, and are not yet checked. */
 record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker invoker, HandlerOptions options) {
+
+    private static final Logger log = LoggerFactory.getLogger(UncheckedHandler.class);
 
     UncheckedHandler under(HandlerOptions stronger) {
         return new UncheckedHandler(name, annotated, invoker, stronger.over(options));
@@ -32,10 +36,14 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
 
     private HandlerSettings settings(PropertyOptions.Defaults defaults, List<String> limits) {
         Integer concurrency = options.concurrency();
+        int maxAttempts = atLeast(1, "max-attempts", requireNonNullElse(options.maxAttempts(), defaults.maxAttempts()));
+        Duration expireAfter = options.expireAfter();
         return new HandlerSettings(
                 SettingText.queue("queue", requireNonNullElse(options.queue(), defaults.queue())),
-                atLeast(1, "max-attempts", requireNonNullElse(options.maxAttempts(), defaults.maxAttempts())),
+                maxAttempts,
                 atLeast(Duration.ZERO, "backoff", requireNonNullElse(options.backoff(), defaults.backoff())),
+                retryDelays(maxAttempts),
+                expireAfter == null ? Duration.ZERO : atLeast(Duration.ofMillis(1), "expire-after", expireAfter),
                 atLeast(Duration.ofMillis(1), "timeout", requireNonNullElse(options.timeout(), defaults.timeout())),
                 atLeast(0, "max-deferrals", requireNonNullElse(options.maxDeferrals(), defaults.maxDeferrals())),
                 rateLimit(),
@@ -44,8 +52,31 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
                 limits,
                 concurrency == null ? 0 : atLeast(1, "concurrency", concurrency),
                 Boolean.TRUE.equals(options.transactional()),
+                Boolean.TRUE.equals(options.ordered()),
                 cron(),
-                requireNonNullElse(options.zone(), ZoneId.of("UTC")));
+                requireNonNullElse(options.zone(), ZoneId.of("UTC")),
+                Boolean.TRUE.equals(options.coalesce()));
+    }
+
+    private List<Duration> retryDelays(int maxAttempts) {
+        List<Duration> delays = options.retryDelays();
+        if (delays == null) {
+            return List.of();
+        }
+        if (delays.isEmpty()) {
+            throw new IllegalArgumentException("Its retry delays are empty. Give at least one, or remove the setting.");
+        }
+        if (delays.size() >= maxAttempts) {
+            log.warn(
+                    "The handler {} has {} retry delays and {} attempts, so its last delay is never used. Set its maxAttempts to {} or more.",
+                    Bounds.quote(name),
+                    delays.size(),
+                    maxAttempts,
+                    delays.size() + 1);
+        }
+        return delays.stream()
+                .map(delay -> atLeast(Duration.ZERO, "retry delay", delay))
+                .toList();
     }
 
     private @Nullable Limit rateLimit() {
@@ -61,6 +92,10 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
         if (cron == null && options.zone() != null) {
             throw new IllegalArgumentException(
                     "It has the zone " + options.zone() + " and no cron. Add a cron, or remove the zone.");
+        }
+        if (cron == null && Boolean.TRUE.equals(options.coalesce())) {
+            throw new IllegalArgumentException("It has coalesce and no cron. Add a cron, or remove coalesce. To merge"
+                    + " dispatched jobs, use JobRequest.unique or JobRequest.debounce.");
         }
         if (cron == null || cron.equals(Scheduled.CRON_DISABLED)) {
             return null;

@@ -42,11 +42,13 @@ final class JdbcChains implements Chains {
     /** It passes over the first token, as a retry does. */
     private static final String REVIVE = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'PENDING', handler = '', finished_at = NULL, error = NULL, claims = GREATEST(claims, 1) WHERE id IN (?)
+            SET status = 'PENDING', handler = '', line = ABS(line), finished_at = NULL, error = NULL, claims = GREATEST(claims, 1)
+            WHERE id IN (?)
             """;
 
     private static final String RELEASE = """
-            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET lane = ?, run_at = GREATEST(run_at, {now}) WHERE id IN (?)
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET lane = ?, run_at = GREATEST(run_at, {now}), first_due_at = NULL
+            WHERE id IN (?)
             """;
 
     private static final List<State> STORED = List.of(State.BLOCKED, State.DROPPED, State.OTHER);

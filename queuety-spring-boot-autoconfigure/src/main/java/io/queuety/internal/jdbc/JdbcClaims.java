@@ -3,6 +3,7 @@ package io.queuety.internal.jdbc;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Claims;
 import java.sql.SQLException;
@@ -108,8 +109,11 @@ class JdbcClaims implements Claims {
                     false,
                     true,
                     false,
+                    false,
+                    Expiry.NONE,
                     0,
                     false,
+                    null,
                     null,
                     "",
                     List.of()));

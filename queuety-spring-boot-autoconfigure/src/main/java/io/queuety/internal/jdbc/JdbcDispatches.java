@@ -15,12 +15,10 @@ class JdbcDispatches implements Dispatches {
     static final String INSERT = """
             INSERT INTO queuety_jobs (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
                                       max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs,
-                                      batch_id, run_at, created_at)
+                                      batch_id, attributes, expire_after, debounce, line, run_at, created_at)
             """;
 
     static final String ROW = "(?, COALESCE(?, {now} + ?), {now})";
-
-    private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
 
     private static final int ROWS_A_STATEMENT = 1_000;
     private static final int CHARS_A_STATEMENT = 1 << 20;
@@ -55,7 +53,10 @@ class JdbcDispatches implements Dispatches {
         }
         boolean snapshot =
                 joins && session.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-        return new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot)).store(jobs, inserter);
+        List<Stored> stored =
+                new UniqueDispatch(new UniqueIdLocks(session, database, joins, snapshot)).store(jobs, inserter);
+        JdbcDebounces.propose(session, jobs, stored);
+        return stored;
     }
 
     @Override
@@ -72,17 +73,6 @@ class JdbcDispatches implements Dispatches {
         }
     }
 
-    @Override
-    public boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs) {
-        return database.transaction(session -> {
-            if (session.update(MOVE_TICK, newTick, handler, lastTick) == 0) {
-                return false;
-            }
-            insertAll(session, jobs);
-            return true;
-        });
-    }
-
     private static List<Stored> created(List<Long> ids) {
         return ids.stream().map(id -> new Stored(id, true)).toList();
     }
@@ -94,7 +84,7 @@ class JdbcDispatches implements Dispatches {
             for (int chars = 0;
                     end < jobs.size() && end - ids.size() < ROWS_A_STATEMENT && chars < CHARS_A_STATEMENT;
                     end++) {
-                chars += jobs.get(end).payload().length();
+                chars += jobs.get(end).textLength();
             }
             ids.addAll(insert(session, jobs.subList(ids.size(), end)));
         }
@@ -131,7 +121,23 @@ class JdbcDispatches implements Dispatches {
                 guardedHandler(job),
                 Rows.stored(job.limits()),
                 Rows.units(job.cost()),
-                batch(job));
+                batch(job),
+                job.attributes(),
+                expireAfter(job),
+                debounce(job),
+                line(job));
+    }
+
+    static @Nullable Long expireAfter(NewJob job) {
+        return job.timing().expireAfter() == 0 ? null : job.timing().expireAfter();
+    }
+
+    static @Nullable Long debounce(NewJob job) {
+        return job.debounced() ? job.timing().debounce() : null;
+    }
+
+    static @Nullable Long line(NewJob job) {
+        return job.timing().ordered() ? Hashes.line(job.handler(), job.key()) : null;
     }
 
     static long lane(NewJob job) {

@@ -17,23 +17,25 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 class JdbcEndings implements Endings {
 
     private static final String LOCK_CLAIMED = """
-            SELECT id, claims, worker_id, started_at, aborted FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            SELECT id, claims, worker_id, started_at, aborted, tag, cost, created_at FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
             WHERE id IN (?) FOR UPDATE
             """;
 
     private static final String COMPLETE = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
-            SET status = 'COMPLETED', worker_id = NULL, finished_at = ?, error = NULL WHERE id IN (?)
+            SET status = 'COMPLETED', worker_id = NULL, finished_at = ?, error = NULL, line = -ABS(line) WHERE id IN (?)
             """;
 
     private static final String END = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
             SET status = ?, worker_id = NULL, attempts = attempts - ?, crashes = crashes + ?, deferrals = deferrals + ?,
-                run_at = COALESCE(?, run_at), finished_at = ?, error = COALESCE(?, error),
+                first_due_at = COALESCE(first_due_at, run_at), run_at = COALESCE(?, run_at), finished_at = ?,
+                error = COALESCE(?, error), line = ? * ABS(line),
                 handler = CASE WHEN ? AND guarded_handler IS NOT NULL THEN '' ELSE {handler} END
             WHERE id IN (?)
             """;
@@ -72,6 +74,11 @@ class JdbcEndings implements Endings {
             WHERE id IN (?) AND status NOT IN ('PROCESSING', 'COMPLETED', 'CANCELLED') FOR UPDATE SKIP LOCKED
             """;
 
+    private static final String LOCK_PENDING = "SELECT " + Rows.CLAIM_WITHOUT_PAYLOAD + """
+            FROM queuety_jobs j /*! FORCE INDEX (PRIMARY) */
+            WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL FOR UPDATE SKIP LOCKED
+            """;
+
     private static final String LOCK_RUNNING = """
             SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
             WHERE id IN (?) AND worker_id IS NOT NULL AND NOT aborted FOR UPDATE SKIP LOCKED
@@ -85,7 +92,8 @@ class JdbcEndings implements Endings {
 
     private record Holder(long id, int token, long lease) {}
 
-    private record Held(long reportedStart, boolean aborted) {}
+    private record Held(
+            long reportedStart, boolean aborted, @Nullable String tag, long cost, long createdAt) {}
 
     final Database database;
 
@@ -94,13 +102,15 @@ class JdbcEndings implements Endings {
     }
 
     @Override
-    public void end(List<Ending> endings) {
-        database.transaction(session -> end(session, endings));
+    public List<Failed> end(List<Ending> endings) {
+        List<Failed> failed = new ArrayList<>();
+        database.transaction(session -> end(session, endings, failed));
+        return failed;
     }
 
     @Override
     public boolean endJoining(Ending ending) {
-        return database.concluding(session -> end(session, List.of(ending))) == 1;
+        return database.concluding(session -> end(session, List.of(ending), new ArrayList<>())) == 1;
     }
 
     @Override
@@ -151,6 +161,11 @@ class JdbcEndings implements Endings {
     }
 
     @Override
+    public List<Claim> lockPending(List<Long> ids) {
+        return database.transaction(session -> session.query(LOCK_PENDING, Rows::claim, ids));
+    }
+
+    @Override
     public List<Long> markAborted(List<Long> ids) {
         return database.transaction(session -> {
             List<Long> running = session.longs(LOCK_RUNNING, ids);
@@ -171,13 +186,19 @@ class JdbcEndings implements Endings {
         return Math.max(0, (now - nanos) / 1_000);
     }
 
-    private static int end(Session session, List<Ending> endings) throws SQLException {
+    /** Returns how many of the claims were still held, and notes the jobs that have failed. */
+    private static int end(Session session, List<Ending> endings, List<Failed> failed) throws SQLException {
         Map<Holder, Held> rows = new HashMap<>();
         session.query(
                         LOCK_CLAIMED,
                         (row, index) -> Map.entry(
                                 new Holder(row.getLong(1), row.getInt(2), row.getLong(3)),
-                                new Held(Rows.orNever(row, 4), row.getBoolean(5))),
+                                new Held(
+                                        Rows.orNever(row, 4),
+                                        row.getBoolean(5),
+                                        row.getString(6),
+                                        row.getLong(7),
+                                        row.getLong(8))),
                         endings.stream().map(ending -> ending.claim().id()).toList())
                 .forEach(row -> rows.put(row.getKey(), row.getValue()));
         // In this order, so that the time in between makes a run look later, never earlier.
@@ -193,6 +214,9 @@ class JdbcEndings implements Endings {
                         row.aborted() && ending.status() != JobStatus.COMPLETED
                                 ? ending.as(JobStatus.CANCELLED)
                                 : ending);
+                if (ending.status() == JobStatus.FAILED && !row.aborted()) {
+                    failed.add(new Failed(ending, row.tag(), row.cost(), row.createdAt(), now));
+                }
                 if (ending.run() != null) {
                     log.add(logRow(
                             ending,
@@ -246,6 +270,7 @@ class JdbcEndings implements Endings {
                 ending.delay() == Ending.KEEP_DUE ? null : now + ending.delay(),
                 ending.status() == JobStatus.PENDING ? null : now,
                 ending.error(),
+                ending.status() == JobStatus.PENDING ? 1 : -1,
                 ending.status() == JobStatus.PENDING);
     }
 

@@ -90,12 +90,16 @@ final class JdbcHousekeeping implements Housekeeping {
                 : database.transaction(session -> {
                     List<Long> ids = session.longs(LOCK_OLD_JOBS, old, finished.until());
                     // One that an open dispatch has found as its duplicate stays until the next time.
-                    Set<Long> held = new JdbcUniqueIds(database.on(session)).release(ids);
+                    JdbcUniqueIds uniqueIds = new JdbcUniqueIds(database.on(session));
+                    Set<Long> held = uniqueIds.release(ids);
+                    if (database.dialect().innoDb()) {
+                        uniqueIds.deleteUnbound(session, old.size());
+                    }
                     List<Long> free =
                             ids.stream().filter(id -> !held.contains(id)).toList();
                     for (String table : free.isEmpty()
                             ? List.<String>of()
-                            : List.of("queuety_links", "queuety_steps", "queuety_progress")) {
+                            : List.of("queuety_links", "queuety_steps", "queuety_progress", "queuety_replacements")) {
                         session.update("DELETE FROM " + table + " WHERE job_id IN (?)", free);
                     }
                     return session.update(DELETE_JOBS, free);
@@ -135,7 +139,9 @@ final class JdbcHousekeeping implements Housekeeping {
                     "open_batches",
                     "links",
                     "steps",
-                    "progress")) {
+                    "progress",
+                    "schedules",
+                    "replacements")) {
                 session.update("DELETE FROM queuety_" + table);
             }
             return session.update(CLEAR_LIMITS);

@@ -58,7 +58,7 @@ final class JdbcJobTable implements JobTable {
     private static final String RETRY = """
             UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */
             SET status = 'PENDING', attempts = 0, deferrals = 0, crashes = 0, aborted = FALSE,
-                run_at = {now}, finished_at = NULL, error = NULL, claims = GREATEST(claims, 1),
+                run_at = {now}, first_due_at = NULL, line = ABS(line), finished_at = NULL, error = NULL, claims = GREATEST(claims, 1),
                 handler = CASE WHEN guarded_handler IS NULL THEN handler ELSE '' END
             WHERE id IN (?)
             """;

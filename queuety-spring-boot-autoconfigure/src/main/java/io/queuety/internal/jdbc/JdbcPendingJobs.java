@@ -2,6 +2,7 @@ package io.queuety.internal.jdbc;
 
 import io.queuety.Job;
 import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Total;
@@ -17,13 +18,17 @@ import org.jspecify.annotations.Nullable;
 class JdbcPendingJobs implements PendingJobs {
 
     private static final String NEXT_LANES = """
-            SELECT id, run_at, cost, is_unique, costs, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names
+            SELECT {candidate}, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names, line
             FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane > ? ORDER BY /*H2 status, */ lane, run_at, id LIMIT ?
             """;
 
+    private static final String STAMP_AND_NEXT_TICK = """
+            SELECT {now}, COALESCE(SUM(revision), 0), (SELECT MIN(next_tick) FROM queuety_schedules) FROM queuety_limits
+            """;
+
     private static final String NEXT_KEYS = """
-            SELECT id, run_at, cost, is_unique, costs, job_key FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+            SELECT {candidate}, job_key FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key > ? ORDER BY /*H2 status, lane, */ job_key, run_at, id LIMIT ?
             """;
 
@@ -33,13 +38,13 @@ class JdbcPendingJobs implements PendingJobs {
             """;
 
     private static final String FIRST_OF_LANE = """
-            SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
+            SELECT {candidate} FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane = ? AND run_at BETWEEN ? AND ? AND (run_at > ? OR (run_at = ? AND id >= ?))
             ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?
             """;
 
     private static final String FIRST_OF_KEY = """
-            SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+            SELECT {candidate} FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
             WHERE status = 'PENDING' AND lane = ? AND job_key = ?
               AND run_at BETWEEN ? AND ? AND (run_at > ? OR (run_at = ? AND id >= ?))
             ORDER BY /*H2 status, lane, job_key, */ run_at, id LIMIT ?
@@ -52,7 +57,7 @@ class JdbcPendingJobs implements PendingJobs {
             """;
 
     private static final String POSTPONE = """
-            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET run_at = ?
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET first_due_at = COALESCE(first_due_at, run_at), run_at = ?
             WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL
             """;
 
@@ -77,7 +82,14 @@ class JdbcPendingJobs implements PendingJobs {
                     (LaneHead head) -> head.lane().id(),
                     Long.MIN_VALUE,
                     Integer.MAX_VALUE);
-            return Poll.of(new JdbcLimits(database.on(session)).stamp(), lanes);
+            long asked = System.nanoTime();
+            return session.query(
+                            STAMP_AND_NEXT_TICK,
+                            (row, index) -> Poll.of(
+                                    database.clock().stamp(row.getLong(1), row.getLong(2), asked, System.nanoTime()),
+                                    lanes,
+                                    Rows.orNever(row, 3)))
+                    .get(0);
         });
     }
 
@@ -89,7 +101,7 @@ class JdbcPendingJobs implements PendingJobs {
                 first(session, new Part(head.lane().id(), "", head.first()), Micros.NEVER, 1)
                         .forEach(job -> lanes.add(new LaneHead(head.lane(), job)));
             }
-            return Poll.of(new JdbcLimits(database.on(session)).stamp(), lanes);
+            return Poll.of(new JdbcLimits(database.on(session)).stamp(), lanes, Micros.NEVER);
         });
     }
 
@@ -150,18 +162,20 @@ class JdbcPendingJobs implements PendingJobs {
 
     static LaneHead laneHead(ResultSet row, int index) throws SQLException {
         Lane lane = new Lane(
-                row.getLong(6),
-                row.getString(7),
-                row.getString(8),
-                Rows.priority(row.getInt(9)),
-                Rows.limit(row.getLong(10), row.getLong(11)),
-                Rows.names(row.getString(13)),
-                !row.getString(12).isEmpty());
+                row.getLong(8),
+                row.getString(9),
+                row.getString(10),
+                Rows.priority(row.getInt(11)),
+                Rows.limit(row.getLong(12), row.getLong(13)),
+                Rows.names(row.getString(15)),
+                !row.getString(14).isEmpty(),
+                Expiry.ofLane(row.getLong(7)),
+                row.getLong(16) != 0);
         return new LaneHead(lane, Rows.candidate(row, index));
     }
 
     static KeyHead keyHead(ResultSet row, int index) throws SQLException {
-        return new KeyHead(row.getString(6), Rows.candidate(row, index));
+        return new KeyHead(row.getString(8), Rows.candidate(row, index));
     }
 
     private static List<Candidate> first(Session session, Part part, long until, int most) throws SQLException {

@@ -4,13 +4,16 @@ import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Claims;
 import io.queuety.internal.store.Counts;
+import io.queuety.internal.store.Debounces;
 import io.queuety.internal.store.Endings;
 import io.queuety.internal.store.Housekeeping;
 import io.queuety.internal.store.JobNotes;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.KeptWindows;
+import io.queuety.internal.store.KeyLines;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.PendingJobs;
+import io.queuety.internal.store.Schedules;
 import io.queuety.internal.store.Tables;
 import io.queuety.internal.store.UniqueIds;
 
@@ -90,6 +93,21 @@ abstract class JdbcTables implements Tables {
     @Override
     public Chains chains() {
         return new JdbcChains(database);
+    }
+
+    @Override
+    public Debounces debounces() {
+        return new JdbcDebounces(database);
+    }
+
+    @Override
+    public KeyLines keyLines() {
+        return postgres() ? new PostgresKeyLines(database) : new JdbcKeyLines(database);
+    }
+
+    @Override
+    public Schedules schedules() {
+        return new JdbcSchedules(database, dispatches());
     }
 
     @Override

@@ -31,10 +31,17 @@ final class JdbcUniqueIds implements UniqueIds {
     private static final String DELETE =
             "DELETE /*! u */ FROM queuety_uniques /*! u FORCE INDEX (PRIMARY) */ WHERE fingerprint IN (?)";
 
+    private static final String UNBIND =
+            "UPDATE queuety_uniques /*! FORCE INDEX (PRIMARY) */ SET job_id = 0 WHERE fingerprint IN (?)";
+
+    private static final String UNBOUND = """
+            SELECT fingerprint FROM queuety_uniques /*! FORCE INDEX (queuety_uniques_job) */ WHERE job_id = 0 LIMIT ?
+            """;
+
     private record Owner(String fingerprint, long job) {}
 
     /** The ids that this transaction has locked, and the jobs whose id it could not lock. */
-    private record Locks(List<String> fingerprints, Set<Long> heldJobs) {}
+    record Locks(List<String> fingerprints, Set<Long> heldJobs) {}
 
     private final Database database;
 
@@ -62,7 +69,28 @@ final class JdbcUniqueIds implements UniqueIds {
                 });
     }
 
-    private Locks lock(Session session, Collection<Long> jobs) throws SQLException {
+    /** Frees debounced ids. On InnoDB, those who wait for a row that is deleted may deadlock, so retention deletes it later. */
+    void free(Session session, Locks locks) throws SQLException {
+        if (!locks.fingerprints().isEmpty()) {
+            session.update(database.dialect().innoDb() ? UNBIND : DELETE, locks.fingerprints());
+        }
+    }
+
+    /** Deletes up to so many ids that have no job, past those that a dispatch holds. */
+    void deleteUnbound(Session session, int most) throws SQLException {
+        List<String> seen = session.texts(UNBOUND, most);
+        List<String> free = seen.isEmpty()
+                ? seen
+                : session.query(LOCK_FREE, JdbcUniqueIds::owner, seen).stream()
+                        .filter(owner -> owner.job() == UniqueIdLocks.UNBOUND)
+                        .map(Owner::fingerprint)
+                        .toList();
+        if (!free.isEmpty()) {
+            session.update(DELETE, free);
+        }
+    }
+
+    Locks lock(Session session, Collection<Long> jobs) throws SQLException {
         List<Owner> owners = session.query(OF_JOBS, JdbcUniqueIds::owner, jobs);
         Set<Owner> locked = owners.isEmpty()
                 ? Set.of()

@@ -11,7 +11,9 @@ import io.queuety.internal.store.NewJob;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -55,13 +57,15 @@ final class Json {
         }
         Declaration.OfHandler handler = declaration.handler();
         if (handler != null) {
-            handler.limits()
-                    .forEach(json.putObject("handler")
-                            .put("queue", handler.queue())
-                            .put("maxAttempts", handler.maxAttempts())
-                            .put("cron", handler.cron())
-                            .put("zone", handler.zone().getId())
-                            .putArray("limits")::add);
+            ObjectNode stored = json.putObject("handler")
+                    .put("queue", handler.queue())
+                    .put("maxAttempts", handler.maxAttempts())
+                    .put("cron", handler.cron())
+                    .put("zone", handler.zone().getId())
+                    .put("coalesce", handler.coalesce())
+                    .put("ordered", handler.ordered())
+                    .put("expireAfter", handler.expireAfter());
+            handler.limits().forEach(stored.putArray("limits")::add);
         }
         return json.toString();
     }
@@ -84,6 +88,7 @@ final class Json {
         ObjectNode json = MAPPER.createObjectNode().put("name", holder.name()).put("threads", holder.threads());
         holder.handlers().forEach(json.putArray("handlers")::add);
         holder.queues().forEach(json.putArray("queues")::add);
+        holder.queueThreads().forEach(json.putObject("queueThreads")::put);
         return json.toString();
     }
 
@@ -94,7 +99,11 @@ final class Json {
                 startedAt,
                 new TreeSet<>(texts(json.path("handlers"))),
                 new TreeSet<>(texts(json.path("queues"))),
-                json.path("threads").asInt());
+                json.path("threads").asInt(),
+                json.path("queueThreads")
+                        .propertyStream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, cap -> cap.getValue().asInt())));
     }
 
     static @Nullable String of(@Nullable NewJob job) {
@@ -114,7 +123,11 @@ final class Json {
                         .put("delay", job.delay())
                         .put("maxAttempts", job.maxAttempts())
                         .put("tag", job.tag())
+                        .put("expireAfter", job.timing().expireAfter())
+                        .put("handlerExpires", job.timing().handlerExpires())
+                        .put("ordered", job.timing().ordered())
                         .put("trace", job.trace())
+                        .put("attributes", job.attributes())
                         .put("payload", job.payload())
                         .toString();
     }
@@ -136,7 +149,13 @@ final class Json {
                 optional(json, "tag"),
                 null,
                 false,
+                new NewJob.Timing(
+                        0,
+                        json.path("expireAfter").asLong(0),
+                        json.path("handlerExpires").asBoolean(false),
+                        json.path("ordered").asBoolean(false)),
                 optional(json, "trace"),
+                optional(json, "attributes"),
                 json.path("payload").asString(),
                 List.of(),
                 false,
@@ -184,7 +203,10 @@ final class Json {
                 json.path("maxAttempts").asInt(),
                 texts(json.path("limits")),
                 optional(json, "cron"),
-                ZoneId.of(json.path("zone").asString()));
+                ZoneId.of(json.path("zone").asString()),
+                json.path("coalesce").asBoolean(false),
+                json.path("ordered").asBoolean(false),
+                json.path("expireAfter").asLong(0));
     }
 
     private static List<String> texts(JsonNode array) {

@@ -10,20 +10,23 @@ import org.jspecify.annotations.Nullable;
 final class PostgresDispatches extends JdbcDispatches {
 
     private static final String INSERT_ONE = INSERT + """
-            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::bigint, COALESCE(?::bigint, now + ?), now FROM {now} AS clock (now)
+            SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?::bigint, ?::bigint, ?::bigint,
+                   COALESCE(?::bigint, now + ?), now
+            FROM {now} AS clock (now)
             RETURNING id
             """;
 
     private static final String INSERT_MANY = INSERT + """
             SELECT lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
                    max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, batch_id,
-                   COALESCE(run_at, now + delay), now
+                   attributes, expire_after, debounce, line, COALESCE(run_at, now + delay), now
             FROM {now} AS clock (now),
                  unnest(?::bigint[], ?::text[], ?::text[], ?::int[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[],
                         ?::int[], ?::text[], ?::boolean[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[],
-                        ?::bigint[], ?::bigint[], ?::bigint[])
+                        ?::bigint[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
                      AS job (lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
-                         max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, batch_id, run_at, delay)
+                         max_attempts, tag, is_unique, trace, payload, guarded_handler, limit_names, costs, batch_id,
+                         attributes, expire_after, debounce, line, run_at, delay)
             RETURNING id
             """;
 
@@ -58,6 +61,10 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.texts(job -> Rows.stored(job.limits())),
                 of.texts(job -> Rows.units(job.cost())),
                 of.optionalLongs(JdbcDispatches::batch),
+                of.texts(NewJob::attributes),
+                of.optionalLongs(JdbcDispatches::expireAfter),
+                of.optionalLongs(JdbcDispatches::debounce),
+                of.optionalLongs(JdbcDispatches::line),
                 of.optionalLongs(NewJob::runAt),
                 of.longs(NewJob::delay));
     }

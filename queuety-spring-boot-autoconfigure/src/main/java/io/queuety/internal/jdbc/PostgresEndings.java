@@ -6,6 +6,8 @@ import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Ending.AttemptUse;
 import io.queuety.internal.store.RunRecord;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +21,7 @@ final class PostgresEndings extends JdbcEndings {
                 SET status = CASE WHEN j.aborted AND e.status <> 'COMPLETED' THEN 'CANCELLED' ELSE e.status END,
                     worker_id = NULL, result = e.result, attempts = j.attempts - e.refund, crashes = j.crashes + e.crash,
                     deferrals = j.deferrals + CASE WHEN e.outcome = 'DEFERRED' THEN 1 ELSE 0 END,
+                    first_due_at = CASE WHEN e.delay < 0 THEN j.first_due_at ELSE COALESCE(j.first_due_at, j.run_at) END,
                     run_at = CASE WHEN e.delay < 0 THEN j.run_at ELSE now + e.delay END,
                     finished_at = CASE WHEN e.status <> 'PENDING' OR j.aborted THEN now END,
                     error = CASE WHEN e.status <> 'COMPLETED' THEN COALESCE(e.error, j.error) END,
@@ -29,11 +32,17 @@ final class PostgresEndings extends JdbcEndings {
                          AS e (id, claim, lease, status, refund, crash, delay, key_hash, outcome,
                                cost, error, result, started, under_way, finished)
                 WHERE j.id = e.id AND j.claims = e.claim AND COALESCE(j.worker_id, 0) = e.lease
-                RETURNING j.id, j.claims, j.attempts + e.refund, {handler}, j.job_key, e.key_hash, e.outcome, e.cost, e.error,
-                          GREATEST(j.claimed_at, now - e.started),
-                          COALESCE(j.started_at, GREATEST(j.claimed_at, now - e.under_way)),
-                          GREATEST(j.claimed_at, now - e.finished))
-            """ + LOG + "SELECT * FROM ended WHERE outcome IS NOT NULL";
+                RETURNING j.id, j.claims, j.attempts + e.refund AS attempt, {handler} AS handler, j.job_key, e.key_hash,
+                          e.outcome, e.cost, e.error, GREATEST(j.claimed_at, now - e.started) AS started,
+                          COALESCE(j.started_at, GREATEST(j.claimed_at, now - e.under_way)) AS under_way,
+                          GREATEST(j.claimed_at, now - e.finished) AS finished,
+                          j.status, j.tag, j.cost AS estimate, j.created_at, now),
+            logged AS (
+            """ + LOG + """
+                SELECT id, claims, attempt, handler, job_key, key_hash, outcome, cost, error, started, under_way, finished
+                FROM ended WHERE outcome IS NOT NULL)
+            SELECT id, claims, tag, estimate, created_at, now FROM ended WHERE status = 'FAILED'
+            """;
 
     /**
      * An insert that meets its conflict reads nothing through the snapshot. An update would, and handlers' serializable
@@ -58,9 +67,9 @@ final class PostgresEndings extends JdbcEndings {
     }
 
     @Override
-    public void end(List<Ending> endings) {
+    public List<Failed> end(List<Ending> endings) {
         Columns<Ending> of = new Columns<>(endings);
-        database.pinned(session -> {
+        return database.pinned(session -> {
             List<Object> args = new ArrayList<>(List.of(
                     of.longs(ending -> ending.claim().id()),
                     of.ints(ending -> ending.claim().token()),
@@ -83,7 +92,7 @@ final class PostgresEndings extends JdbcEndings {
                     of.longs(ofRun(run -> age(run.started(), now))),
                     of.longs(ofRun(run -> age(run.underWay(), now))),
                     of.longs(ofRun(run -> age(run.finished(), now))));
-            return session.update(END_AND_LOG, args.toArray());
+            return session.query(END_AND_LOG, (row, index) -> failed(row, endings), args.toArray());
         });
     }
 
@@ -106,6 +115,16 @@ final class PostgresEndings extends JdbcEndings {
                             age(run.finished(), now));
                 })
                 == 1;
+    }
+
+    private static Failed failed(ResultSet row, List<Ending> endings) throws SQLException {
+        long id = row.getLong(1);
+        int token = row.getInt(2);
+        Ending ending = endings.stream()
+                .filter(each -> each.claim().id() == id && each.claim().token() == token)
+                .findFirst()
+                .orElseThrow();
+        return new Failed(ending, row.getString(3), row.getLong(4), row.getLong(5), row.getLong(6));
     }
 
     private static ToLongFunction<Ending> ofRun(ToLongFunction<RunRecord> column) {

@@ -16,33 +16,33 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
     /** Hops from each lane's first index entry to the next lane's. */
     private static final String POLL = """
             WITH RECURSIVE head AS (
-                (SELECT id, run_at, cost, is_unique, costs, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names
+                (SELECT {candidate}, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names, line
                  FROM queuety_jobs WHERE status = 'PENDING' ORDER BY lane, run_at, id LIMIT 1)
                 UNION ALL
                 SELECT next.* FROM head, LATERAL (
-                    SELECT id, run_at, cost, is_unique, costs, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names
+                    SELECT {candidate}, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names, line
                     FROM queuety_jobs WHERE status = 'PENDING' AND lane > head.lane ORDER BY lane, run_at, id LIMIT 1) next)
-            SELECT head.*, {now}, revision
+            SELECT head.*, {now}, revision, (SELECT MIN(next_tick) FROM queuety_schedules)
             FROM (SELECT COALESCE(SUM(revision), 0) AS revision FROM queuety_limits) limits LEFT JOIN head ON true
             """;
 
     private static final String POLL_KNOWN = """
             WITH head AS (
                 SELECT first.* FROM unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS known (lane, run_at, id), LATERAL (
-                    SELECT id, run_at, cost, is_unique, costs, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names
+                    SELECT {candidate}, lane, {handler}, queue, priority, limit_max, limit_window, job_key, limit_names, line
                     FROM queuety_jobs WHERE status = 'PENDING' AND lane = known.lane AND (run_at, id) >= (known.run_at, known.id)
                     ORDER BY run_at, id LIMIT 1) first)
-            SELECT head.*, {now}, revision
+            SELECT head.*, {now}, revision, NULL::bigint
             FROM (SELECT COALESCE(SUM(revision), 0) AS revision FROM queuety_limits) limits LEFT JOIN head ON true
             """;
 
     private static final String KEYS = """
             WITH RECURSIVE head AS (
-                (SELECT id, run_at, cost, is_unique, costs, job_key, lane FROM queuety_jobs
+                (SELECT {candidate}, job_key, lane FROM queuety_jobs
                  WHERE status = 'PENDING' AND job_key <> '' AND lane = ? AND job_key > ? ORDER BY job_key, run_at, id LIMIT 1)
                 UNION ALL
                 SELECT next.* FROM head, LATERAL (
-                    SELECT id, run_at, cost, is_unique, costs, job_key, lane FROM queuety_jobs
+                    SELECT {candidate}, job_key, lane FROM queuety_jobs
                     WHERE status = 'PENDING' AND job_key <> '' AND lane = head.lane AND job_key > head.job_key
                     ORDER BY job_key, run_at, id LIMIT 1) next)
             SELECT * FROM head LIMIT ?
@@ -53,19 +53,23 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
             SELECT first.*, part.number - 1
             FROM unnest(?::bigint[], ?::text[], ?::bigint[], ?::bigint[]) WITH ORDINALITY AS part (lane, job_key, run_at, id, number),
             LATERAL (
-                (SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs
+                (SELECT {candidate} FROM queuety_jobs
                  WHERE part.job_key = '' AND status = 'PENDING' AND lane = part.lane
                    AND (run_at, id) >= (part.run_at, part.id) AND run_at <= ?
                  ORDER BY run_at, id LIMIT ?)
                 UNION ALL
-                (SELECT id, run_at, cost, is_unique, costs FROM queuety_jobs
+                (SELECT {candidate} FROM queuety_jobs
                  WHERE part.job_key <> '' AND status = 'PENDING' AND job_key <> '' AND lane = part.lane
                    AND (job_key, run_at, id) >= (part.job_key, part.run_at, part.id) AND job_key <= part.job_key
                  ORDER BY job_key, run_at, id LIMIT ?)) first
             WHERE first.run_at <= ?
             """;
 
-    private record Polled(long now, long revision, @Nullable LaneHead head) {}
+    private record Polled(
+            long now,
+            long revision,
+            long nextTick,
+            @Nullable LaneHead head) {}
 
     PostgresPendingJobs(Database database) {
         super(database);
@@ -98,7 +102,7 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
                 parts.size(),
                 database.pinned(session -> session.query(
                         PEEK,
-                        (row, index) -> Map.entry(row.getInt(6), Rows.candidate(row, index)),
+                        (row, index) -> Map.entry(row.getInt(8), Rows.candidate(row, index)),
                         of.longs(Part::lane),
                         of.texts(Part::key),
                         of.longs(part -> part.from().runAt()),
@@ -115,11 +119,15 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
             List<Polled> rows = session.query(
                     sql,
                     (row, index) -> new Polled(
-                            row.getLong(14), row.getLong(15), row.getString(7) == null ? null : laneHead(row, index)),
+                            row.getLong(17),
+                            row.getLong(18),
+                            Rows.orNever(row, 19),
+                            row.getString(9) == null ? null : laneHead(row, index)),
                     args);
             return Poll.of(
                     database.clock().stamp(rows.get(0).now(), rows.get(0).revision(), asked, System.nanoTime()),
-                    rows.stream().map(Polled::head).filter(Objects::nonNull).toList());
+                    rows.stream().map(Polled::head).filter(Objects::nonNull).toList(),
+                    rows.get(0).nextTick());
         });
     }
 }

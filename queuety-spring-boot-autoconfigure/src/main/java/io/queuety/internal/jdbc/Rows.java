@@ -4,6 +4,7 @@ import io.queuety.Limit;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.Claim;
@@ -24,12 +25,17 @@ final class Rows {
             j.attempts, j.max_attempts, j.deferrals, j.crashes, j.run_at, j.claimed_at, j.prefetched, j.permit, j.is_unique,
             j.costs, j.limit_names, j.batch_id,
             CASE WHEN j.aborted THEN TRUE WHEN j.batch_id > 0 THEN (SELECT cancelled FROM queuety_batches b WHERE b.id = j.batch_id) END,
+            j.debounce, j.first_due_at, j.expire_after,
             """;
 
     /** The columns that {@link #claim} reads. A large payload is left out, so that a batch of claims stays small. */
-    static final String CLAIM = CLAIM_HEAD + "j.trace, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END\n";
+    static final String CLAIM =
+            CLAIM_HEAD + "j.trace, j.attributes, CASE WHEN OCTET_LENGTH(j.payload) <= 8192 THEN j.payload END\n";
 
-    static final String CLAIM_WITHOUT_PAYLOAD = CLAIM_HEAD + "NULL, NULL\n";
+    static final String CLAIM_WITHOUT_PAYLOAD = CLAIM_HEAD + "NULL, NULL, NULL\n";
+
+    /** The columns that {@link #candidate} reads. */
+    static final String CANDIDATE = "id, run_at, cost, is_unique, costs, first_due_at, expire_after";
 
     private static final List<Priority> PRIORITIES =
             List.of(Priority.LOW, Priority.NORMAL, Priority.HIGH, Priority.URGENT);
@@ -57,16 +63,29 @@ final class Rows {
                 row.getBoolean(16),
                 row.getBoolean(17),
                 row.getBoolean(18),
+                row.getLong(23) > 0,
+                expiry(row, 24, row.getLong(14)),
                 row.getLong(21),
                 row.getBoolean(22),
-                row.getString(23),
-                row.getString(24),
+                row.getString(26),
+                row.getString(27),
+                row.getString(28),
                 List.of());
     }
 
-    /** Reads a candidate from the first five columns. */
+    /** Reads a candidate from the first seven columns. */
     static Candidate candidate(ResultSet row, int index) throws SQLException {
-        return new Candidate(row.getLong(1), row.getLong(2), cost(row.getLong(3), row.getString(5)), row.getBoolean(4));
+        return new Candidate(
+                row.getLong(1),
+                row.getLong(2),
+                cost(row.getLong(3), row.getString(5)),
+                row.getBoolean(4),
+                expiry(row, 6, row.getLong(2)));
+    }
+
+    /** The first due time is stored only once the due time has moved. */
+    private static Expiry expiry(ResultSet row, int column, long runAt) throws SQLException {
+        return new Expiry(Math.min(orNever(row, column), runAt), row.getLong(column + 1));
     }
 
     /** Reads a count and a summed cost from two columns. */

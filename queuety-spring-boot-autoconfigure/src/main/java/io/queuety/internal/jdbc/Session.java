@@ -96,6 +96,20 @@ final class Session {
         }
     }
 
+    /** Runs one statement for each row of arguments, as a batch. */
+    void updateEach(String sql, List<Object[]> rows) throws SQLException {
+        if (!preamble.isEmpty()) {
+            update("SELECT 1");
+        }
+        try (PreparedStatement statement = connection.prepareStatement(expand.apply(sql))) {
+            for (Object[] row : rows) {
+                bind(statement, row);
+                statement.addBatch();
+            }
+            statement.executeBatch();
+        }
+    }
+
     long insertForId(String sql, @Nullable Object... args) throws SQLException {
         return insertForIds(sql, List.<Object[]>of(args)).get(0);
     }

@@ -7,13 +7,15 @@ import org.jspecify.annotations.Nullable;
 record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
 
     private static final Pattern TABLE = Pattern.compile(
-            "\\bqueuety_(jobs|logs|limits|keys|workers|uniques|windows|batches|open_batches|links|steps|progress)\\b");
+            "\\bqueuety_(jobs|logs|limits|keys|workers|uniques|windows|batches|open_batches|links|steps|progress|schedules|replacements)\\b");
 
     /** While a job waits that the release before must not start, its handler's name is where that release does not look. */
     private static final String HANDLER = "COALESCE(guarded_handler, handler)";
 
     String expand(String sql) {
-        String own = dialect.withRowLimits(dialect.withHints(sql)).replace("{handler}", HANDLER);
+        String own = dialect.withRowLimits(dialect.withHints(sql))
+                .replace("{handler}", HANDLER)
+                .replace("{candidate}", Rows.CANDIDATE);
         String timed = own.contains("{now}") ? own.replace("{now}", dialect.now(clock.ahead())) : own;
         return schema == null ? timed : TABLE.matcher(timed).replaceAll(dialect.quoted(schema) + ".$0");
     }

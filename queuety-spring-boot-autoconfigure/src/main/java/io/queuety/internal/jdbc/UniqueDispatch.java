@@ -36,8 +36,7 @@ final class UniqueDispatch {
         jobs.forEach(job -> fingerprint(job).ifPresent(fingerprint -> firsts.putIfAbsent(fingerprint, job)));
         Map<String, Long> owners = new HashMap<>();
         for (Map.Entry<String, NewJob> first : firsts.entrySet()) {
-            locks.lock(first.getKey(), first.getValue().uniqueWhileWaiting())
-                    .ifPresent(owner -> owners.put(first.getKey(), owner));
+            locks.lock(first.getKey(), first.getValue()).ifPresent(owner -> owners.put(first.getKey(), owner));
         }
 
         Set<String> taken = new HashSet<>(owners.keySet());
@@ -61,6 +60,6 @@ final class UniqueDispatch {
     }
 
     private static Optional<String> fingerprint(NewJob job) {
-        return Optional.ofNullable(job.uniqueId()).map(id -> Hashes.fingerprint(job.handler(), id));
+        return Optional.ofNullable(job.uniqueId()).map(id -> Hashes.fingerprint(job.handler(), id, job.debounced()));
     }
 }

@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.store.NewJob;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.HashSet;
@@ -17,19 +18,27 @@ final class UniqueIdLocks {
     /** The first half of the key of Queuety's advisory locks on PostgreSQL. The second comes from a job's id. */
     static final int ADVISORY_CLASS = 0x51554555;
 
-    private static final long UNBOUND = 0;
+    /** Stands for the job of an id that has none. */
+    static final long UNBOUND = 0;
+
     private static final int MOST_CONFLICTS = 20;
 
     private static final String INSERT = "INSERT INTO queuety_uniques (fingerprint, job_id) VALUES (?, 0)";
     /** A snapshot may show a row that has gone beside this transaction's own, which has the later job. */
     private static final String FIND = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? ORDER BY job_id DESC";
 
-    private static final String HOLD =
-            "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? AND job_id = ? FOR KEY SHARE";
+    private static final String HOLD = "SELECT job_id FROM queuety_uniques WHERE fingerprint = ? AND job_id = ?";
     private static final String HOLD_UNSEEN =
             "SELECT 0 FROM pg_advisory_xact_lock_shared(" + ADVISORY_CLASS + ", (?::bigint % 2147483647)::int)";
-    private static final String HAS_ENDED =
-            "SELECT id FROM queuety_jobs WHERE id = ? AND is_unique AND finished_at IS NOT NULL";
+    /** A row that a snapshot hides cannot be locked, so those who debounce its id take turns by this. */
+    private static final String TAKE_TURN = "SELECT 0 FROM pg_advisory_xact_lock(" + (ADVISORY_CLASS + 1) + ", ?)";
+
+    /** An overdue debounced job that a worker has tried to start is left alone, or a stream of dispatches could hold it for ever. */
+    private static final String HAS_ENDED = """
+            SELECT id FROM queuety_jobs
+            WHERE id = ? AND (((is_unique OR debounce > 0) AND finished_at IS NOT NULL) OR (claims > 0 AND created_at + debounce <= {now}))
+            """;
+
     private static final String BIND = "UPDATE queuety_uniques SET job_id = ? WHERE fingerprint = ? AND job_id = ?";
     /** Reads nothing through the snapshot, so serializable callers do not conflict on it. */
     private static final String BIND_ON_POSTGRESQL = """
@@ -53,16 +62,22 @@ final class UniqueIdLocks {
     }
 
     /** Returns the job that has this id, or nothing if the dispatch is to make one. */
-    OptionalLong lock(String fingerprint, boolean whileWaiting) throws SQLException {
+    OptionalLong lock(String fingerprint, NewJob job) throws SQLException {
+        boolean whileWaiting = job.uniqueWhileWaiting() || job.debounced();
         OptionalLong outer =
                 HeldUniqueIds.inSuspendedTransaction(database.dataSource(), session.connection(), fingerprint);
         if (outer.isPresent()) {
             return twinHeldByOuter(outer.getAsLong());
         }
+        if (job.debounced()) {
+            prepareForCrowd(fingerprint);
+        }
+        // Duplicates share the lock. Of debounced dispatches the last counts, so they must have an order.
+        boolean alone = job.debounced() || !postgres();
         conflicts = 0;
         while (true) {
-            OptionalLong seen = guarded(same -> lockRow(fingerprint));
-            seen.ifPresent(owner -> remember(fingerprint, owner));
+            OptionalLong seen = guarded(same -> lockRow(fingerprint, alone));
+            seen.ifPresent(owner -> remember(fingerprint, owner, alone));
             if (seen.isPresent() && seen.getAsLong() == UNBOUND) {
                 locked.add(fingerprint);
                 return OptionalLong.empty();
@@ -83,6 +98,7 @@ final class UniqueIdLocks {
                 }
                 session.longs(HOLD_UNSEEN, twin.getAsLong());
                 if (committedOwner(fingerprint).equals(twin)) {
+                    remember(fingerprint, twin.getAsLong(), alone);
                     return twin;
                 }
             }
@@ -98,9 +114,23 @@ final class UniqueIdLocks {
         }
     }
 
-    /** PostgreSQL shares the lock on a twin's id, so there only a new id keeps others waiting. */
-    private void remember(String fingerprint, long owner) {
-        if (held != null && (owner == UNBOUND || !postgres())) {
+    /** Many transactions may wait for one debounced id, and none of them may fail by it. */
+    private void prepareForCrowd(String fingerprint) throws SQLException {
+        if (postgres() && snapshot) {
+            session.longs(TAKE_TURN, fingerprint.hashCode());
+        } else if (database.dialect().innoDb() && held != null && database.hasSidePool()) {
+            // If the row were this transaction's and that rolled back, those who wait for it would deadlock.
+            database.aside().run(other -> {
+                if (other.longs(FIND, fingerprint).isEmpty()) {
+                    other.insertUnlessPresent(database.dialect(), INSERT, "job_id", fingerprint);
+                }
+            });
+        }
+    }
+
+    /** Notes a lock that keeps others waiting. */
+    private void remember(String fingerprint, long owner, boolean alone) {
+        if (held != null && (owner == UNBOUND || alone)) {
             held.add(fingerprint, owner);
         }
     }
@@ -117,7 +147,7 @@ final class UniqueIdLocks {
     }
 
     /** Returns the job of the row that it has locked, new or not. */
-    private OptionalLong lockRow(String fingerprint) throws SQLException {
+    private OptionalLong lockRow(String fingerprint, boolean alone) throws SQLException {
         OptionalLong owner;
         if (!postgres()) {
             session.insertUnlessPresent(database.dialect(), INSERT, "job_id", fingerprint);
@@ -126,7 +156,10 @@ final class UniqueIdLocks {
             return OptionalLong.of(UNBOUND);
         } else {
             OptionalLong found = first(session.longs(FIND, fingerprint));
-            owner = found.isEmpty() ? found : first(session.longs(HOLD, fingerprint, found.getAsLong()));
+            owner = found.isEmpty()
+                    ? found
+                    : first(session.longs(
+                            HOLD + (alone ? " FOR UPDATE" : " FOR KEY SHARE"), fingerprint, found.getAsLong()));
         }
         if (owner.isEmpty() || owner.getAsLong() == UNBOUND || !hasEnded(owner.getAsLong())) {
             return owner;

@@ -32,7 +32,7 @@ public final class DispatchAnnouncer {
         this.telemetry = telemetry;
     }
 
-    void announce(List<NewJob> created) {
+    public void announce(List<NewJob> created) {
         later(created).run();
     }
 

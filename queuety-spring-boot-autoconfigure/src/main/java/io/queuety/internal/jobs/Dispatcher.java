@@ -3,20 +3,28 @@ package io.queuety.internal.jobs;
 import io.queuety.JobBatchRequest;
 import io.queuety.JobRequest;
 import io.queuety.internal.handler.Telemetry;
-import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Debounces;
 import io.queuety.internal.store.Dispatches;
 import io.queuety.internal.store.Dispatches.Stored;
 import io.queuety.internal.store.NewJob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 
 /** What every way to dispatch has in common: check the requests, store the jobs, and follow up after the commit. */
 public final class Dispatcher {
 
+    private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
+
     private final Dispatches dispatches;
+    private final Debounces debounces;
     private final RequestChecker requests;
     private final DispatchAnnouncer announcer;
     private final FollowUps followUps;
@@ -24,11 +32,13 @@ public final class Dispatcher {
 
     public Dispatcher(
             Dispatches dispatches,
+            Debounces debounces,
             RequestChecker requests,
             DispatchAnnouncer announcer,
             FollowUps followUps,
             Telemetry telemetry) {
         this.dispatches = dispatches;
+        this.debounces = debounces;
         this.requests = requests;
         this.announcer = announcer;
         this.followUps = followUps;
@@ -59,29 +69,41 @@ public final class Dispatcher {
 
     private <T> T traced(Collection<JobRequest> batch, Telemetry.Traced<T> work) {
         RequestChecker.checkBatch(batch);
-        String first = batch.isEmpty()
-                ? "none"
-                : Bounds.name("handler's name", batch.iterator().next().handler());
+        String first =
+                batch.isEmpty() ? "none" : requests.handlerOf(batch.iterator().next());
         return telemetry.dispatch(
-                batch.stream().allMatch(request -> request.handler().equals(first)) ? first : "several", work);
+                batch.stream().map(JobRequest::handler).distinct().limit(2).count() < 2 ? first : "several", work);
     }
 
     private void afterCommit(List<NewJob> jobs, List<Stored> stored, List<NewJob> callbacks) {
         List<NewJob> created = new ArrayList<>(callbacks);
         List<Long> waiting = new ArrayList<>();
+        Set<Long> replaced = new TreeSet<>();
         for (int i = 0; i < jobs.size(); i++) {
             if (stored.get(i).created()) {
                 created.add(jobs.get(i));
                 if (!jobs.get(i).after().isEmpty()) {
                     waiting.add(stored.get(i).id());
                 }
+            } else if (jobs.get(i).debounced()) {
+                replaced.add(stored.get(i).id());
             }
         }
         Runnable announcement = announcer.later(created);
         dispatches.afterCommit(() -> {
             // A job that they wait for may have ended while its worker could not see them.
             followUps.check(waiting);
+            applyReplacements(replaced);
             announcement.run();
         });
+    }
+
+    /** The dispatch has committed, so it must not fail now. The job's worker applies what this could not. */
+    private void applyReplacements(Set<Long> jobs) {
+        try {
+            jobs.forEach(debounces::apply);
+        } catch (DataAccessException e) {
+            log.debug("A debounced job gets its new payload when it is claimed", e);
+        }
     }
 }

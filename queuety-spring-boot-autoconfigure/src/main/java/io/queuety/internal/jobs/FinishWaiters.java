@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.queuety.Job;
 import io.queuety.JobQuery;
+import io.queuety.internal.store.LazyThread;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Store;
 import java.time.Duration;

@@ -3,7 +3,6 @@ package io.queuety.internal.jobs;
 import io.queuety.JobBatchId;
 import io.queuety.JobQuery;
 import io.queuety.internal.limit.Candidate;
-import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Chains;
@@ -19,7 +18,7 @@ public final class FollowUpSweep {
     private static final Duration BETWEEN_PAGES = Duration.ofMillis(250);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final int BATCHES_A_PAGE = 100;
-    private static final Candidate START = new Candidate(0, 0, Cost.ONE, false);
+    private static final Candidate START = Candidate.before(0);
 
     private final Store store;
     private final FollowUps followUps;

@@ -4,6 +4,7 @@ import io.queuety.internal.claim.EndedJobs;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.jobs.ChainResolver.DependentsOf;
 import io.queuety.internal.jobs.ChainResolver.Step;
+import io.queuety.internal.store.LazyThread;
 import io.queuety.internal.store.Outage;
 import java.time.Duration;
 import java.util.ArrayDeque;

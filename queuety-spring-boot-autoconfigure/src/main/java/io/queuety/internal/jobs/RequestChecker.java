@@ -2,12 +2,17 @@ package io.queuety.internal.jobs;
 
 import io.queuety.JobBatchRequest;
 import io.queuety.JobRequest;
+import io.queuety.internal.handler.Attributes;
+import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.Handlers;
+import io.queuety.internal.handler.Interceptors;
 import io.queuety.internal.handler.Payloads;
+import io.queuety.internal.handler.Ranges;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Batches;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.NewJob;
@@ -18,21 +23,32 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Checks requests and writes their payloads, all before anything is stored. */
+/** Passes requests through the interceptors, checks them and writes their payloads, all before anything is stored. */
 public final class RequestChecker {
 
     private final Handlers handlers;
     private final LimitRegistry registry;
     private final JobLimitsCheck limitsCheck;
     private final Payloads payloads;
+    private final Interceptors interceptors;
+    private final UnaryOperator<String> placeholders;
 
-    public RequestChecker(Handlers handlers, LimitRegistry registry, JobLimitsCheck limitsCheck, Payloads payloads) {
+    public RequestChecker(
+            Handlers handlers,
+            LimitRegistry registry,
+            JobLimitsCheck limitsCheck,
+            Payloads payloads,
+            Interceptors interceptors,
+            UnaryOperator<String> placeholders) {
         this.limitsCheck = limitsCheck;
         this.handlers = handlers;
         this.registry = registry;
         this.payloads = payloads;
+        this.interceptors = interceptors;
+        this.placeholders = placeholders;
     }
 
     static void checkBatch(Collection<JobRequest> requests) {
@@ -45,15 +61,18 @@ public final class RequestChecker {
     List<NewJob> toJobs(Collection<JobRequest> requests, @Nullable String trace) {
         List<NewJob> jobs = new ArrayList<>(requests.size());
         long bytes = 0;
-        for (JobRequest request : requests) {
-            byte[] payload = payloads.write(Bounds.name("handler's name", request.handler()), request.payload());
-            bytes += payload.length;
+        for (JobRequest given : requests) {
+            JobRequest request = interceptors.beforeDispatch(given);
+            String handler = handlerOf(request);
+            byte[] payload = payloads.write(handler, request.payload());
+            String attributes = Attributes.write(request.attributes());
+            bytes += payload.length + (attributes == null ? 0 : attributes.length());
             if (bytes > Bounds.BATCH_BYTES) {
                 throw new IllegalArgumentException(
                         "The batch's payloads are larger than the limit of 32 MiB in all, after " + jobs.size()
                                 + " of its " + requests.size() + " jobs. Dispatch it in parts.");
             }
-            NewJob job = toJob(request, trace, new String(payload, StandardCharsets.UTF_8));
+            NewJob job = toJob(request, handler, trace, attributes, new String(payload, StandardCharsets.UTF_8));
             limitsCheck.check(job);
             jobs.add(job);
         }
@@ -69,6 +88,24 @@ public final class RequestChecker {
                 request.onFinish().map(job -> toCallback(job, trace)).orElse(null));
     }
 
+    /** Returns the job that each tick of a schedule makes. It belongs to no trace, since it outlives its caller's. */
+    NewJob toScheduled(JobRequest request) {
+        NewJob job = toJobs(List.of(request), null).get(0);
+        if (job.uniqueId() != null || job.runAt() != null || !job.after().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The schedule's job for '" + job.handler() + "' has a due time, a unique id, a debounce or"
+                            + " jobs to wait for. Remove that: a tick makes the job, and none while the one before still waits.");
+        }
+        return job;
+    }
+
+    /** Only an annotation's text is the application's own, so no other name may read its properties. */
+    String handlerOf(JobRequest request) {
+        return Bounds.name(
+                "handler's name",
+                request.handlerClass().isPresent() ? placeholders.apply(request.handler()) : request.handler());
+    }
+
     /** Returns a handler's queue, or nothing where no process is known to have it. */
     Optional<String> queueOf(String handler) {
         return Optional.ofNullable(handlers.byName().get(handler))
@@ -76,12 +113,14 @@ public final class RequestChecker {
                 .or(() -> registry.last().handler(handler).map(Declaration.OfHandler::queue));
     }
 
-    private NewJob toJob(JobRequest request, @Nullable String trace, String payload) {
+    private NewJob toJob(
+            JobRequest request, String handler, @Nullable String trace, @Nullable String attributes, String payload) {
+        Optional<JobRequest.Debounce> debounce = request.debounce().map(given -> checked(given, request));
         return new NewJob(
-                request.handler(),
+                handler,
                 request.queue()
                         .map(queue -> Bounds.name("queue's name", queue))
-                        .or(() -> queueOf(request.handler()))
+                        .or(() -> queueOf(handler))
                         .orElse(""),
                 request.priority(),
                 request.key().map(key -> Bounds.text("key", key)).orElse(""),
@@ -89,12 +128,17 @@ public final class RequestChecker {
                 request.rateLimit().orElse(null),
                 Bounds.limits(request.limits()),
                 request.runAt().map(RequestChecker::runAt).orElse(null),
-                delay(request.delay()),
+                delay(debounce.map(JobRequest.Debounce::quiet).orElse(request.delay())),
                 request.maxAttempts().map(RequestChecker::maxAttempts).orElse(0),
                 request.tag().map(tag -> Bounds.text("tag", tag)).orElse(null),
-                request.uniqueId().map(id -> Bounds.text("unique id", id)).orElse(null),
+                request.uniqueId()
+                        .map(id -> Bounds.text("unique id", id))
+                        .or(() -> debounce.map(JobRequest.Debounce::id))
+                        .orElse(null),
                 request.uniqueId().isPresent() && request.uniqueness() == JobRequest.Uniqueness.WHILE_WAITING,
+                timing(request, handler),
                 trace,
+                attributes,
                 payload,
                 prerequisites(request.prerequisites()),
                 false,
@@ -102,12 +146,51 @@ public final class RequestChecker {
     }
 
     private NewJob toCallback(JobRequest request, @Nullable String trace) {
-        if (request.uniqueId().isPresent() || !request.prerequisites().isEmpty()) {
+        NewJob job = toJobs(List.of(request), trace).get(0);
+        if (job.uniqueId() != null || !job.after().isEmpty()) {
             throw new IllegalArgumentException(
-                    "The callback for '" + request.handler()
-                            + "' has a unique id or jobs to wait for. Remove them: a callback is made once, when its batch has finished.");
+                    "The callback for '" + job.handler()
+                            + "' has a debounce, a unique id or jobs to wait for. Remove them: a callback is made once, when its batch has finished.");
         }
-        return toJobs(List.of(request), trace).get(0);
+        return job;
+    }
+
+    private NewJob.Timing timing(JobRequest request, String handler) {
+        Handler local = handlers.byName().get(handler);
+        StoredLimits stored = registry.last();
+        return new NewJob.Timing(
+                request.debounce()
+                        .map(debounce -> Micros.of(debounce.longest()))
+                        .orElse(0L),
+                request.expireAfter()
+                        .map(length -> Micros.of(positive("job's expireAfter", length)))
+                        .orElse(0L),
+                local != null ? !local.settings().expireAfter().isZero() : stored.expireAfter(handler) > 0,
+                local != null ? local.settings().ordered() : stored.ordered(handler));
+    }
+
+    private static JobRequest.Debounce checked(JobRequest.Debounce debounce, JobRequest request) {
+        Bounds.text("debounce's id", debounce.id());
+        if (positive("debounce's quiet time", debounce.quiet())
+                        .compareTo(positive("debounce's longest time", debounce.longest()))
+                > 0) {
+            throw new IllegalArgumentException(
+                    "The debounce's quiet time " + debounce.quiet() + " is above its longest time " + debounce.longest()
+                            + ". Give the quiet time first, and a longest time that is no shorter.");
+        }
+        if (request.uniqueId().isPresent()
+                || request.runAt().isPresent()
+                || !request.delay().isZero()
+                || !request.prerequisites().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The debounced job for '" + request.handler() + "' also has a unique id, a delay, a due"
+                            + " time or jobs to wait for. Remove that: the debounce keeps one job, and says when it is due.");
+        }
+        return debounce;
+    }
+
+    private static Duration positive(String what, Duration length) {
+        return Ranges.atLeast(Duration.ofMillis(1), what, length);
     }
 
     private static List<Long> prerequisites(List<Long> ids) {

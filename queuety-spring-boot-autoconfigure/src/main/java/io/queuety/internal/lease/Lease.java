@@ -1,5 +1,6 @@
 package io.queuety.internal.lease;
 
+import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Leases;
@@ -7,6 +8,7 @@ import io.queuety.internal.store.Leases.Holder;
 import io.queuety.internal.store.Store;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,7 +31,7 @@ public final class Lease {
     private final AtomicReference<@Nullable Term> term = new AtomicReference<>();
     private final Lock taking = new ReentrantLock();
     private volatile Holder holder =
-            new Holder(ManagementFactory.getRuntimeMXBean().getName(), 0, Set.of(), Set.of(), 0);
+            new Holder(ManagementFactory.getRuntimeMXBean().getName(), 0, Set.of(), Set.of(), 0, Map.of());
 
     public Lease(Store store, Duration length) {
         this.store = store;
@@ -41,9 +43,15 @@ public final class Lease {
     }
 
     /** Takes a new lease, as the newest worker. */
-    public void takeAsWorker(Set<String> handlers, Set<String> queues, int threads) {
+    public void takeAsWorker(Handlers handlers, Set<String> queues, int threads) {
         release();
-        holder = new Holder(holder.name(), store.limits().stamp().now(), handlers, queues, threads);
+        holder = new Holder(
+                holder.name(),
+                store.limits().stamp().now(),
+                handlers.byName().keySet(),
+                queues,
+                threads,
+                handlers.queueThreads());
         renew();
     }
 

@@ -13,6 +13,7 @@ public final class Bounds {
     public static final int TEXT_LENGTH = 255;
     public static final int PAYLOAD_BYTES = 1 << 20;
     public static final int PAYLOAD_DEPTH = 200;
+    public static final int ATTRIBUTE_BYTES = 16 << 10;
     public static final int BATCH_JOBS = 100_000;
     public static final int BATCH_BYTES = 32 << 20;
     public static final int ERROR_LENGTH = 8_000;

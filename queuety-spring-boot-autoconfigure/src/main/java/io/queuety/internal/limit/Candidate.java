@@ -7,8 +7,17 @@ import java.util.Comparator;
  *
  * @param unique whether it has a unique id that a dispatch may be holding
  */
-public record Candidate(long id, long runAt, Cost cost, boolean unique) {
+public record Candidate(long id, long runAt, Cost cost, boolean unique, Expiry expiry) {
 
     public static final Comparator<Candidate> DUE_ORDER =
             Comparator.comparingLong(Candidate::runAt).thenComparingLong(Candidate::id);
+
+    public Candidate(long id, long runAt, Cost cost, boolean unique) {
+        this(id, runAt, cost, unique, Expiry.NONE);
+    }
+
+    /** Returns a place to read from, before all jobs that are due at or after an instant. */
+    public static Candidate before(long runAt) {
+        return new Candidate(0, runAt, Cost.ONE, false);
+    }
 }

@@ -1,14 +1,42 @@
 package io.queuety.internal.limit;
 
+import io.queuety.Explanation;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The first due jobs of a lane, or of one key in it. They start in order, so the first one holds up the rest.
  *
  * @param key empty where the lane is not split by key
  * @param partial whether more jobs are due than these
+ * @param jobQueue the queue that its jobs are in
+ * @param behind what they wait for, if another job of their key has its turn
  */
-public record CandidateQueue(Lane lane, String key, Turns turns, Use use, List<Candidate> jobs, boolean partial) {
+public record CandidateQueue(
+        Lane lane,
+        String key,
+        Turns turns,
+        Use use,
+        List<Candidate> jobs,
+        boolean partial,
+        String jobQueue,
+        Optional<Obstacle> behind) {
+
+    public CandidateQueue(Lane lane, String key, Turns turns, Use use, List<Candidate> jobs, boolean partial) {
+        this(lane, key, turns, use, jobs, partial, lane.queue(), Optional.empty());
+    }
+
+    /** Returns this queue with only some jobs, which others may follow. */
+    public CandidateQueue only(List<Candidate> some) {
+        return new CandidateQueue(lane, key, turns, use, some, true, jobQueue, behind);
+    }
+
+    /** Returns this queue as one whose key is taken until an instant, or {@link Micros#NEVER} if that is not known. */
+    public CandidateQueue waitingUntil(long until) {
+        Obstacle turn =
+                new Obstacle(Explanation.Reason.CONCURRENCY, Quota.Source.SETTINGS, lane.handler(), true, until);
+        return new CandidateQueue(lane, key, turns, use, jobs, partial, jobQueue, Optional.of(turn));
+    }
 
     /** What a claim may do with a queue's jobs. */
     public enum Use {

@@ -5,6 +5,7 @@ import io.queuety.internal.limit.CandidateQueue.Use;
 import io.queuety.internal.limit.Selection.Pick;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,7 @@ public final class JobSelector {
     private final RoomLedger ledger;
     private final List<Pick> picks = new ArrayList<>();
     private final List<Pick> oversized = new ArrayList<>();
+    private final Map<String, Integer> picksOfQueue = new HashMap<>();
     private boolean outOfThreads;
 
     private JobSelector(Capacity capacity, RoomLedger ledger) {
@@ -70,7 +72,11 @@ public final class JobSelector {
             Cost cost = queue.first().cost();
             boolean privileged = queue.lane().privileged();
             Room refusal = queue.account().refusal(cost, privileged);
-            if (refusal == null) {
+            if (queue.queue().behind().isPresent()) {
+                queue.refuse(new Room(List.of(), queue.queue().behind()));
+            } else if (atItsCap(queue)) {
+                queue.refuse(Room.UNLIMITED);
+            } else if (refusal == null) {
                 admit(queue, order);
             } else if (queue.account().tooSmallFor(cost, privileged)) {
                 oversized.add(queue.skip());
@@ -80,6 +86,12 @@ public final class JobSelector {
             }
             order.putBack(queue);
         }
+    }
+
+    /** Such a job only lacks a thread, and jobs of other queues pass it. */
+    private boolean atItsCap(QueueCursor queue) {
+        String name = queue.queue().jobQueue();
+        return queue.use() != Use.LEAVE && picksOfQueue.getOrDefault(name, 0) >= capacity.freeOf(name);
     }
 
     private void admit(QueueCursor queue, TurnOrder order) {
@@ -93,6 +105,7 @@ public final class JobSelector {
         Pick pick = queue.serve(order.endTurn(queue));
         if (use != Use.LEAVE) {
             picks.add(pick);
+            picksOfQueue.merge(queue.queue().jobQueue(), 1, Integer::sum);
         }
     }
 }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param limit the limit that its jobs carry
  * @param limits the names of the limits that its jobs take from besides their handler's
  * @param keyed whether its jobs have keys
+ * @param expireAfter no less than its jobs' own {@code expireAfter}, or 0 for their handler's
+ * @param inLine whether its jobs stand in their keys' lines, as those of an ordered handler must
  */
 public record Lane(
         long id,
@@ -21,7 +23,20 @@ public record Lane(
         Priority priority,
         @Nullable Limit limit,
         List<String> limits,
-        boolean keyed) {
+        boolean keyed,
+        long expireAfter,
+        boolean inLine) {
+
+    public Lane(
+            long id,
+            String handler,
+            String queue,
+            Priority priority,
+            @Nullable Limit limit,
+            List<String> limits,
+            boolean keyed) {
+        this(id, handler, queue, priority, limit, limits, keyed, 0, false);
+    }
 
     // The id is a hash of the rest, and a round looks each lane up many times.
     @Override

@@ -41,7 +41,7 @@ public final class ClusterMembership {
 
     /** Takes a lease as the newest worker, whose declarations then hold. Takes the queues that it serves; none for all. */
     public void becomeWorker(Set<String> queues, int threads) {
-        lease.takeAsWorker(handlers.byName().keySet(), queues, threads);
+        lease.takeAsWorker(handlers, queues, threads);
     }
 
     public void declareLimits() {

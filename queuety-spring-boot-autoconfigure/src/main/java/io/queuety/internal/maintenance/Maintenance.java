@@ -1,5 +1,6 @@
 package io.queuety.internal.maintenance;
 
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.lease.LeaseKeeper;
@@ -21,9 +22,11 @@ import org.springframework.dao.DataAccessException;
 public final class Maintenance implements SmartLifecycle {
 
     private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration LISTENERS_PATIENCE = Duration.ofSeconds(5);
 
-    /** What this process's worker serves, and what makes the thread that keeps its lease. */
-    public record WorkerRole(Set<String> queues, int threads, Supplier<LeaseKeeper> leaseKeeper) {}
+    /** What this process's worker serves, what makes the thread that keeps its lease, and the tasks that its polls wake. */
+    public record WorkerRole(
+            Set<String> queues, int threads, Supplier<LeaseKeeper> leaseKeeper, OverdueTasks overdue) {}
 
     private final ClusterMembership membership;
     private final Lease lease;
@@ -31,6 +34,7 @@ public final class Maintenance implements SmartLifecycle {
     private final Retention retention;
     private final CronScheduler cron;
     private final FollowUpSweep sweep;
+    private final FailureEvents failures;
     private final @Nullable WorkerRole worker;
     private @Nullable LeaseKeeper keeper;
     private volatile @Nullable PeriodicTasks tasks;
@@ -42,8 +46,10 @@ public final class Maintenance implements SmartLifecycle {
             Retention retention,
             CronScheduler cron,
             FollowUpSweep sweep,
+            FailureEvents failures,
             @Nullable WorkerRole worker) {
         this.sweep = sweep;
+        this.failures = failures;
         this.membership = membership;
         this.lease = lease;
         this.rescuer = rescuer;
@@ -93,7 +99,7 @@ public final class Maintenance implements SmartLifecycle {
             started.repeat(
                     Duration.ZERO,
                     new Outage("make cron jobs"),
-                    () -> cron.runOnce(CronScheduler.PATIENCE)
+                    () -> cron.tickHandlers(CronScheduler.PATIENCE)
                             .next()
                             .filter(next -> next.compareTo(LONGEST_INTERVAL) < 0)
                             .orElse(LONGEST_INTERVAL));
@@ -108,6 +114,11 @@ public final class Maintenance implements SmartLifecycle {
             stopping.stop();
         }
         try {
+            if (worker != null) {
+                worker.overdue().stop();
+            }
+            // Listeners must hear of the last failures while their beans still exist.
+            failures.await(LISTENERS_PATIENCE);
             if (keeper != null) {
                 keeper.stop();
             }
@@ -124,6 +135,7 @@ public final class Maintenance implements SmartLifecycle {
                 membership.becomeWorker(worker.queues(), worker.threads());
                 keeper = worker.leaseKeeper().get();
                 keeper.start();
+                worker.overdue().start();
             }
             membership.declareLimits();
         } catch (DataAccessException e) {

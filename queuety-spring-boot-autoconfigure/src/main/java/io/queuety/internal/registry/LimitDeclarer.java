@@ -145,7 +145,10 @@ public final class LimitDeclarer {
                                     settings.maxAttempts(),
                                     settings.limits(),
                                     settings.cron(),
-                                    settings.zone())));
+                                    settings.zone(),
+                                    settings.coalesce(),
+                                    settings.ordered(),
+                                    Micros.of(settings.expireAfter()))));
         });
         return own;
     }

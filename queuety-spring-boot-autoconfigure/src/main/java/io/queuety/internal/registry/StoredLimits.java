@@ -3,6 +3,7 @@ package io.queuety.internal.registry;
 import io.queuety.CountFrom;
 import io.queuety.Limit;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Feedback;
 import io.queuety.internal.limit.Lane;
@@ -87,6 +88,26 @@ public final class StoredLimits {
         return rate == null || rate.nextReset().isEmpty()
                 ? Optional.ofNullable(rate)
                 : Optional.ofNullable(rates.computeIfPresent(name, (same, last) -> last.at(Micros.instant(now))));
+    }
+
+    public boolean ordered(String handler) {
+        return handler(handler).filter(Declaration.OfHandler::ordered).isPresent();
+    }
+
+    /** Returns the {@code expireAfter} of a handler's jobs that have none of their own, or 0. */
+    public long expireAfter(String handler) {
+        return handler(handler).map(Declaration.OfHandler::expireAfter).orElse(0L);
+    }
+
+    /** Returns a due time before which all of a lane's jobs have expired by now, or 0. */
+    public long expiredBefore(Lane lane, long now) {
+        long length = lane.expireAfter() > 0 ? lane.expireAfter() : expireAfter(lane.handler());
+        return length == 0 ? 0 : now - length + 1;
+    }
+
+    /** Returns whether a job of a lane is due and has expired. */
+    public boolean hasExpired(Lane lane, Candidate job, long now) {
+        return job.runAt() <= now && job.expiry().deadline(expireAfter(lane.handler())) <= now;
     }
 
     public Feedback feedback(String name) {
@@ -217,7 +238,10 @@ public final class StoredLimits {
     /** Returns whether a lane's jobs need their limits' locks to start. */
     public boolean isLimited(Lane lane, long now) {
         HandlerLimits limits = limitsOf(lane);
-        return lane.limit() != null || limits.limited() || (lane.keyed() && most(limits, Row::keysUntil) > now);
+        return lane.limit() != null
+                || limits.limited()
+                || ordered(lane.handler())
+                || (lane.keyed() && most(limits, Row::keysUntil) > now);
     }
 
     public boolean perKey(String name) {
@@ -305,9 +329,10 @@ public final class StoredLimits {
                 ledgers(names, own),
                 restricted || !named.isEmpty(),
                 shared || !named.isEmpty(),
-                names.stream()
-                        .anyMatch(
-                                name -> concurrency(name) > 0 || !feedback(name).equals(Feedback.NONE)),
+                ordered(handler)
+                        || names.stream()
+                                .anyMatch(name ->
+                                        concurrency(name) > 0 || !feedback(name).equals(Feedback.NONE)),
                 all.stream().anyMatch(Limit::paced),
                 all.stream()
                         .filter(rate -> rate.countFrom() == CountFrom.START

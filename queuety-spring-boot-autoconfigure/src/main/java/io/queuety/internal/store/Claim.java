@@ -3,6 +3,7 @@ package io.queuety.internal.store;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Expiry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * @param crashes how many of its attempts were lost with their worker
  * @param prefetched whether a lapsed lease uses no attempt
  * @param unique whether its unique id must be released before it starts
+ * @param debounced whether later dispatches may have replaced its payload
  * @param batch 0 for none, and for a callback its batch's id negated
  * @param aborted whether it or its batch has been aborted
+ * @param attributes as JSON, or null for none
  * @param payload null where it is too large to hold while waiting for a thread
  * @param places the rows by which its run counts in some of its limits
  */
@@ -43,9 +46,12 @@ public record Claim(
         boolean prefetched,
         boolean permit,
         boolean unique,
+        boolean debounced,
+        Expiry expiry,
         long batch,
         boolean aborted,
         @Nullable String trace,
+        @Nullable String attributes,
         @Nullable String payload,
         List<Place> places) {
 
@@ -71,9 +77,12 @@ public record Claim(
                 prefetched,
                 permit,
                 unique,
+                debounced,
+                expiry,
                 batch,
                 aborted,
                 trace,
+                attributes,
                 payload,
                 opened);
     }

@@ -25,13 +25,20 @@ public record Declaration(
     /** The queue of a handler that no process has declared. */
     public static final String DEFAULT_QUEUE = "default";
 
-    /** What processes that lack the handler must know of it. */
+    /**
+     * What processes that lack the handler must know of it.
+     *
+     * @param expireAfter 0 for never
+     */
     public record OfHandler(
             String queue,
             int maxAttempts,
             List<String> limits,
             @Nullable String cron,
-            ZoneId zone) {}
+            ZoneId zone,
+            boolean coalesce,
+            boolean ordered,
+            long expireAfter) {}
 
     public List<String> limits() {
         return handler == null ? List.of() : handler.limits();
@@ -50,8 +57,13 @@ public record Declaration(
                 + (retention == 0 ? "" : ", retention " + Micros.duration(retention))
                 + (limits().isEmpty() ? "" : ", limits " + limits())
                 + (handler == null ? "" : ", queue " + handler.queue() + ", " + handler.maxAttempts() + " attempts")
+                + (handler != null && handler.ordered() ? ", ordered" : "")
+                + (handler == null || handler.expireAfter() == 0
+                        ? ""
+                        : ", expiring after " + Micros.duration(handler.expireAfter()))
                 + (handler == null || handler.cron() == null
                         ? ""
-                        : ", cron " + handler.cron() + " in " + handler.zone());
+                        : ", cron " + handler.cron() + " in " + handler.zone()
+                                + (handler.coalesce() ? ", coalesced" : ""));
     }
 }

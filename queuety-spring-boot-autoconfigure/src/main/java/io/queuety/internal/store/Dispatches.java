@@ -16,7 +16,4 @@ public interface Dispatches {
 
     /** Runs an action once the jobs that this thread has just stored have committed. */
     void afterCommit(Runnable action);
-
-    /** Moves a handler's last cron tick on and stores the jobs for it, unless another process has. */
-    boolean tick(String handler, long lastTick, long newTick, List<NewJob> jobs);
 }

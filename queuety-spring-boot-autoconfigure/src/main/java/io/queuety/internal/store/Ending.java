@@ -76,6 +76,16 @@ public record Ending(
                         "It was aborted, and its thread was interrupted.");
     }
 
+    /** Cancels a claim that has expired before it could start. */
+    public static Ending expired(Claim claim, String reason) {
+        return new Ending(claim, JobStatus.CANCELLED, AttemptUse.GIVEN_BACK, KEEP_DUE, null, reason);
+    }
+
+    /** Returns this ending with a delay of at most so long. */
+    public Ending dueWithin(long longest) {
+        return delay <= longest ? this : new Ending(claim, status, attempt, longest, run, error);
+    }
+
     /** Returns the result to store, if it completes with one. */
     public @Nullable String result() {
         return run == null || status != JobStatus.COMPLETED ? null : run.result();

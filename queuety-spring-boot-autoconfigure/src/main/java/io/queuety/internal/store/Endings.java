@@ -2,6 +2,7 @@ package io.queuety.internal.store;
 
 import io.queuety.internal.limit.Cost;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Changes claimed jobs. Each write is guarded by the claim's token, and may be repeated. */
 public interface Endings {
@@ -9,8 +10,11 @@ public interface Endings {
     /** That a run was under way at a {@link System#nanoTime()}, and its cost as now known. */
     record Progress(Claim claim, long underWay, Cost cost) {}
 
+    /** An ending that has made its job fail for good, and what only the job's row knows. */
+    record Failed(Ending ending, @Nullable String tag, long cost, long createdAt, long finishedAt) {}
+
     /** Ends claims and writes their log rows, all or none. An aborted job that does not complete is cancelled. */
-    void end(List<Ending> endings);
+    List<Failed> end(List<Ending> endings);
 
     /** Completes a job in the caller's transaction. Returns false if the claim was lost, and that must then roll back. */
     boolean endJoining(Ending ending);
@@ -32,6 +36,9 @@ public interface Endings {
 
     /** Locks those of these jobs that are pending or have failed, past any that another transaction holds. */
     List<Claim> lockWaiting(List<Long> ids);
+
+    /** Locks those of these jobs that are pending, past any that another transaction holds. */
+    List<Claim> lockPending(List<Long> ids);
 
     /** Marks those of these jobs that are running as aborted, past any that another transaction holds. Returns them. */
     List<Long> markAborted(List<Long> ids);

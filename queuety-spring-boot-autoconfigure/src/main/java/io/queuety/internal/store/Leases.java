@@ -1,6 +1,7 @@
 package io.queuety.internal.store;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Stores one lease for each process that holds claims. */
@@ -12,8 +13,15 @@ public interface Leases {
      * @param startedAt orders workers by age, and names one in its declarations
      * @param queues empty where it serves all
      * @param threads 0 for a process that only holds permits
+     * @param queueThreads the most threads that a queue may use, for those that have such a cap
      */
-    record Holder(String name, long startedAt, Set<String> handlers, Set<String> queues, int threads) {
+    record Holder(
+            String name,
+            long startedAt,
+            Set<String> handlers,
+            Set<String> queues,
+            int threads,
+            Map<String, Integer> queueThreads) {
 
         public boolean serves(String handler, String queue) {
             return handlers.contains(handler) && (queues.isEmpty() || queues.contains(queue));

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param limits the names of the limits that it takes from besides its handler's, in order
  * @param runAt its due time, or null to make it due {@code delay} after it is stored
  * @param maxAttempts 0 for the handler's number
+ * @param uniqueId also the id of a debounced job
  * @param trace the dispatching trace's headers
+ * @param attributes as JSON, or null for none
  * @param after the jobs that it waits for
  * @param blocked whether any of those has yet to complete
  * @param batch 0 for none, and for a callback its batch's id negated
@@ -33,35 +35,60 @@ public record NewJob(
         @Nullable String tag,
         @Nullable String uniqueId,
         boolean uniqueWhileWaiting,
+        Timing timing,
         @Nullable String trace,
+        @Nullable String attributes,
         String payload,
         List<Long> after,
         boolean blocked,
         long batch) {
 
+    /**
+     * What decides when it may start, besides its due time and its limits.
+     *
+     * @param debounce how long after its dispatch later ones may put it off, or 0 if it is not debounced
+     * @param expireAfter its own, or 0
+     * @param handlerExpires whether its handler is known to have an {@code expireAfter}
+     * @param ordered whether its handler is known to be ordered
+     */
+    public record Timing(long debounce, long expireAfter, boolean handlerExpires, boolean ordered) {
+
+        public static final Timing PLAIN = new Timing(0, 0, false, false);
+    }
+
     public NewJob asBlocked() {
-        return new NewJob(
-                handler,
-                queue,
-                priority,
-                key,
-                cost,
-                limit,
-                limits,
-                runAt,
-                delay,
-                maxAttempts,
-                tag,
-                uniqueId,
-                uniqueWhileWaiting,
-                trace,
-                payload,
-                after,
-                true,
-                batch);
+        return copy(runAt, true, batch);
     }
 
     public NewJob inBatch(long id) {
+        return copy(runAt, blocked, id);
+    }
+
+    /** Returns the job of a tick, from which its delay counts. */
+    public NewJob atTick(long tick) {
+        return copy(tick + delay, blocked, batch);
+    }
+
+    public boolean debounced() {
+        return timing.debounce() > 0;
+    }
+
+    /** Returns how many characters of users' text it has, which a statement must carry. */
+    public int textLength() {
+        return payload.length() + (attributes == null ? 0 : attributes.length());
+    }
+
+    /** Returns whether it uses something that a worker of the release before does not know. */
+    public boolean guarded() {
+        return !limits.isEmpty()
+                || !cost.units().isEmpty()
+                || !after.isEmpty()
+                || batch != 0
+                || attributes != null
+                || !timing.equals(Timing.PLAIN);
+    }
+
+    private NewJob copy(@Nullable Long runAt, boolean blocked, long batch) {
         return new NewJob(
                 handler,
                 queue,
@@ -76,15 +103,12 @@ public record NewJob(
                 tag,
                 uniqueId,
                 uniqueWhileWaiting,
+                timing,
                 trace,
+                attributes,
                 payload,
                 after,
                 blocked,
-                id);
-    }
-
-    /** Returns whether something may hold it back that a worker of the release before does not know. */
-    public boolean guarded() {
-        return !limits.isEmpty() || !cost.units().isEmpty() || !after.isEmpty() || batch != 0;
+                batch);
     }
 }

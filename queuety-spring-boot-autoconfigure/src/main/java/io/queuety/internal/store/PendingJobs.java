@@ -20,13 +20,18 @@ public interface PendingJobs {
     /** A key of a lane and its first job, which may not be due. */
     record KeyHead(String key, Candidate first) {}
 
-    /** Lanes that have a pending job, and whether a poll of all has seen a job that waits for others. */
-    record Poll(Stamp stamp, List<LaneHead> lanes, boolean anyBlocked) {
+    /**
+     * Lanes that have a pending job.
+     *
+     * @param anyBlocked whether a poll of all has seen a job that waits for others
+     * @param nextTick the first tick of any schedule that a poll of all has seen, or {@link Micros#NEVER}
+     */
+    record Poll(Stamp stamp, List<LaneHead> lanes, boolean anyBlocked, long nextTick) {
 
         /** Leaves out the lane of blocked jobs, which sorts first. */
-        public static Poll of(Stamp stamp, List<LaneHead> heads) {
+        public static Poll of(Stamp stamp, List<LaneHead> heads, long nextTick) {
             boolean blocked = !heads.isEmpty() && heads.get(0).lane().id() == Chains.BLOCKED_LANE;
-            return new Poll(stamp, blocked ? heads.subList(1, heads.size()) : heads, blocked);
+            return new Poll(stamp, blocked ? heads.subList(1, heads.size()) : heads, blocked, nextTick);
         }
     }
 

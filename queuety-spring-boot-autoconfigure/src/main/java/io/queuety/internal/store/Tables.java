@@ -29,5 +29,11 @@ public interface Tables {
 
     Chains chains();
 
+    Debounces debounces();
+
+    KeyLines keyLines();
+
+    Schedules schedules();
+
     Housekeeping housekeeping();
 }

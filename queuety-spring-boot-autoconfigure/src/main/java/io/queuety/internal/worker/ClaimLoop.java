@@ -18,6 +18,8 @@ final class ClaimLoop {
 
     private static final Duration LEASE_CHECK = Duration.ofMillis(50);
 
+    private static final long LONGEST_WITHOUT_POLL_NANOS = Duration.ofSeconds(2).toNanos();
+
     private final JobClaimer claimer;
     private final HandlerExecutor executor;
     private final BatchCompleter completer;
@@ -98,7 +100,7 @@ final class ClaimLoop {
         if (leaseId.isEmpty() || capacity.most() == 0) {
             return leaseId.isEmpty() ? LEASE_CHECK : Duration.ZERO;
         }
-        boolean idle = held.none();
+        boolean idle = held.none() && !capacity.freeOfQueues().containsValue(0);
         Round round = claimer.claim(capacity, leaseId.getAsLong());
         onRound.accept(round);
         needsThread = round.needsThread();
@@ -113,13 +115,19 @@ final class ClaimLoop {
     }
 
     private void awaitCapacity() {
+        long lookAt = System.nanoTime() + LONGEST_WITHOUT_POLL_NANOS;
         while (!stopped) {
             // Set before the check, or a thread that is freed in between would not end the wait.
             awaitsCapacity = true;
             if (ready()) {
                 break;
             }
-            LockSupport.park();
+            if (lookAt - System.nanoTime() <= 0) {
+                claimer.lookForOverdueWork();
+                lookAt = System.nanoTime() + LONGEST_WITHOUT_POLL_NANOS;
+            } else {
+                LockSupport.parkNanos(lookAt - System.nanoTime());
+            }
         }
         awaitsCapacity = false;
     }

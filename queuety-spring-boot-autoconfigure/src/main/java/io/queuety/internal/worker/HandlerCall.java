@@ -15,7 +15,7 @@ final class HandlerCall {
     private static final Pattern REFLECTION =
             Pattern.compile("(java\\.lang\\.(reflect|invoke)|jdk\\.internal\\.reflect)\\..*|.*\\.AopUtils");
 
-    /** What the handler threw. */
+    /** What the handler threw, as its interceptors have passed it on. */
     @Nullable
     Throwable thrown;
 
@@ -23,7 +23,7 @@ final class HandlerCall {
     @Nullable
     Outcome interruption;
 
-    /** What was thrown around the handler: by the database, its transaction, or reading the payload. */
+    /** What was thrown around the handler: by the database, its transaction, reading the payload, or an interceptor after it. */
     @Nullable
     Throwable ownFailure;
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.queuety.Outcome;
 import io.queuety.internal.completion.Completion;
 import io.queuety.internal.handler.Handler;
+import io.queuety.internal.handler.Interceptors;
 import io.queuety.internal.handler.Payloads;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.registry.LimitRegistry;
@@ -23,7 +24,7 @@ import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Reads a job's payload and calls its handler, in a transaction if that is transactional. */
+/** Reads a job's payload and calls its handler: inside the interceptors, and in a transaction if it is transactional. */
 public final class HandlerCaller {
 
     /** A handler's first calls load classes, so its first line may come well after it was called. */
@@ -38,6 +39,7 @@ public final class HandlerCaller {
     private final Completion completion;
     private final Supplier<TransactionOperations> transactions;
     private final ThreadState threadState;
+    private final Interceptors interceptors;
     private final Outage notesOutage = new Outage("store steps and progress");
     private final Map<String, Long> firstCalls = new ConcurrentHashMap<>();
 
@@ -48,7 +50,8 @@ public final class HandlerCaller {
             Lease lease,
             Completion completion,
             Supplier<TransactionOperations> transactions,
-            ThreadState threadState) {
+            ThreadState threadState,
+            Interceptors interceptors) {
         this.store = store;
         this.payloads = payloads;
         this.registry = registry;
@@ -56,10 +59,12 @@ public final class HandlerCaller {
         this.completion = completion;
         this.transactions = transactions;
         this.threadState = threadState;
+        this.interceptors = interceptors;
     }
 
     /** Finds the transaction manager now, so that a fault in it fails start-up instead of the first job. */
     void prepare(Collection<Handler> handlers) {
+
         if (handlers.stream().anyMatch(handler -> handler.settings().transactional())) {
             requireNonNull(transactions.get());
         }
@@ -75,18 +80,24 @@ public final class HandlerCaller {
         String json = claim.payload() != null
                 ? claim.payload()
                 : store.jobs().payload(claim.id()).orElse("null");
-        Object payload = payloads.read(json, job.handler().payloadType());
         Runnable restoreThread = threadState.save();
         try {
-            if (job.settings().transactional()) {
-                transactions
-                        .get()
-                        .executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
-            } else {
-                invoke(job, payload, call);
+            if (interceptors.isEmpty()) {
+                callHandler(job, json, call);
+            } else if (lease.covers(claim)) {
+                new InterceptedCall(job, call, () -> callHandler(job, json, call)).runIn(interceptors);
             }
         } finally {
             restoreThread.run();
+        }
+    }
+
+    private void callHandler(RunningJob job, String json, HandlerCall call) {
+        Object payload = payloads.read(json, job.target().payloadType());
+        if (job.settings().transactional()) {
+            transactions.get().executeWithoutResult(transaction -> invokeAndComplete(job, payload, call, transaction));
+        } else {
+            invoke(job, payload, call);
         }
     }
 
@@ -119,7 +130,7 @@ public final class HandlerCaller {
         }
         job.calls().enter(job.settings().timeout());
         try {
-            job.handler().invoker().invoke(payload, job);
+            job.target().invoker().invoke(payload, job);
         } catch (Throwable e) {
             call.thrown = e;
         } finally {

@@ -30,18 +30,21 @@ final class HandlerExecutor {
     }
 
     private final int size;
+    private final QueueThreads queueThreads;
     private final ThreadPoolExecutor executor;
     private final Set<RunningJob> jobs = ConcurrentHashMap.newKeySet();
     private final AtomicInteger busy = new AtomicInteger();
     private final PrefetchSizer prefetch = new PrefetchSizer();
     private Consumer<RunningJob> work = job -> {};
     private Runnable onFreed = () -> {};
+    private Runnable onQueueFreed = () -> {};
     private long submitted;
     private volatile int slow;
     private volatile int stuck;
 
-    HandlerExecutor(int size, ThreadFactory factory) {
+    HandlerExecutor(int size, QueueThreads queueThreads, ThreadFactory factory) {
         this.size = size;
+        this.queueThreads = queueThreads;
         this.executor = new ThreadPoolExecutor(
                 size,
                 2 * size,
@@ -52,8 +55,9 @@ final class HandlerExecutor {
                 new ThreadPoolExecutor.DiscardPolicy());
     }
 
-    /** Takes what runs a job, and what to call each time that a claim leaves. */
-    void start(Consumer<RunningJob> work, Runnable onFreed) {
+    /** Takes what runs a job, what to call each time that a claim leaves, and what too if its queue has a cap. */
+    void start(Consumer<RunningJob> work, Runnable onFreed, Runnable onQueueFreed) {
+        this.onQueueFreed = onQueueFreed;
         this.work = work;
         this.onFreed = onFreed;
     }
@@ -72,7 +76,8 @@ final class HandlerExecutor {
         return new Capacity(
                 Math.max(0, free),
                 Math.max(0, free + prefetch.jobs(Math.max(0, size + stuck - slow))),
-                prefetch.veryShort());
+                prefetch.veryShort(),
+                queueThreads.free());
     }
 
     /** Returns whether a claim is worth its round trips: a thread is free, or half of the prefetched jobs have started. */
@@ -84,6 +89,7 @@ final class HandlerExecutor {
 
     void submit(RunningJob job) {
         jobs.add(job);
+        queueThreads.add(job);
         executor.execute(new Task(job, submitted++, this::execute));
     }
 
@@ -130,6 +136,9 @@ final class HandlerExecutor {
 
     private void leave(RunningJob job) {
         jobs.remove(job);
+        if (queueThreads.remove(job)) {
+            onQueueFreed.run();
+        }
         onFreed.run();
     }
 }

@@ -104,9 +104,9 @@ public final class JobRunner {
         if (call.neverEntered()) {
             return new Result(afterNoRun(job, call.thrown, observed), false);
         }
-        return new Result(
-                job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed),
-                call.committed);
+        Ending ending = job.started() ? afterRun(job, call, observed) : afterNoRun(job, call.ownFailure, observed);
+        // A job that will expire before its next attempt must come due then, to be cancelled.
+        return new Result(ending.dueWithin(job.untilExpiry()), call.committed);
     }
 
     private Ending afterRun(RunningJob job, HandlerCall call, Telemetry.Observed observed) {
@@ -136,7 +136,7 @@ public final class JobRunner {
         }
         if (call.ownFailure != null) {
             log.warn(
-                    "Job {} of '{}' has completed, and a callback of its transaction then threw",
+                    "Job {} of '{}' has completed, and an interceptor or a callback of its transaction then threw",
                     claim.id(),
                     claim.handler(),
                     call.ownFailure);

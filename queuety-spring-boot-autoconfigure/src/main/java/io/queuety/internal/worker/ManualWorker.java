@@ -9,10 +9,12 @@ import io.queuety.internal.claim.JobClaimerFactory;
 import io.queuety.internal.claim.Round;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.Completion;
+import io.queuety.internal.completion.FailureEvents;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.jobs.FollowUps;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Capacity;
+import io.queuety.internal.maintenance.JobExpirer;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Waits;
@@ -24,6 +26,7 @@ import org.springframework.dao.DataAccessException;
 /** A worker for tests, which runs jobs on the caller's thread. */
 public final class ManualWorker {
 
+    private static final Duration LISTENERS_PATIENCE = Duration.ofMinutes(1);
     private static final Capacity ONE_JOB = new Capacity(1, 1, false);
     private static final ClaimSettings SETTINGS = new ClaimSettings(Duration.ofMillis(100), false, false);
 
@@ -35,6 +38,8 @@ public final class ManualWorker {
     private final Lease lease;
     private final FollowUps followUps;
     private final Wakeups wakeups;
+    private final JobExpirer expirer;
+    private final FailureEvents failures;
 
     public ManualWorker(
             JobClaimerFactory claimers,
@@ -44,7 +49,11 @@ public final class ManualWorker {
             Store store,
             Lease lease,
             FollowUps followUps,
-            Wakeups wakeups) {
+            Wakeups wakeups,
+            JobExpirer expirer,
+            FailureEvents failures) {
+        this.expirer = expirer;
+        this.failures = failures;
         this.followUps = followUps;
         this.wakeups = wakeups;
         this.claimers = claimers;
@@ -66,7 +75,7 @@ public final class ManualWorker {
                 lease.renew();
             }
             round = claimer.claim(ONE_JOB, lease.valid().orElseThrow());
-            completion.reject(round.oversized());
+            completion.reject(round.unstartable());
             for (Claim claim : round.claims()) {
                 runs.addAll(run(claim));
                 claimer.onNewJobs();
@@ -74,7 +83,10 @@ public final class ManualWorker {
                 claim.places()
                         .forEach(place -> claimer.onRoomFreed(place.permit().handler(), claim.key()));
             }
-            freed = followUps.finish();
+            boolean expired = round.settled() && expirer.runWhole();
+            // A listener may dispatch a job.
+            boolean listened = failures.await(LISTENERS_PATIENCE);
+            freed = followUps.finish() || expired || listened;
             if (freed) {
                 claimer.onNewJobs();
             } else if (round.claims().isEmpty() && !round.settled()) {

@@ -108,10 +108,10 @@ final class RunWatchdog {
         int slow = 0;
         int stuck = 0;
         for (RunningJob job : executor.jobs()) {
-            if (!job.started()) {
+            if (!job.entered()) {
                 continue;
             }
-            long age = now - job.startedAt();
+            long age = now - job.enteredAt();
             if (lease.lost(job.claim())) {
                 job.interrupt(Outcome.LOST);
             } else if (age / 1_000 > Micros.of(job.settings().timeout())) {
@@ -128,7 +128,7 @@ final class RunWatchdog {
     /** Reports a start that a limit counts from or that puts an attempt at stake, and each new cost. */
     private void report(RunningJob job, long now, Map<RunningJob, Cost> reported) {
         // Under snapshot isolation, a write to its row would make a transactional job's own completion fail.
-        if (job.settings().transactional() || now - job.underWayAt() < 0) {
+        if (!job.started() || job.settings().transactional() || now - job.underWayAt() < 0) {
             return;
         }
         Cost cost = job.cost();

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.queuety.JobBatchId;
 import io.queuety.JobContext;
 import io.queuety.Outcome;
+import io.queuety.internal.handler.Attributes;
 import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.HandlerSettings;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limiter.RunCalls;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.RunRecord;
@@ -40,6 +42,8 @@ final class RunningJob implements JobContext {
     private volatile long startedAt;
     private volatile long grace;
     private volatile boolean started;
+    private volatile long enteredAt;
+    private volatile boolean entered;
     private boolean taken;
     private @Nullable Thread thread;
     private @Nullable Outcome interruption;
@@ -57,6 +61,16 @@ final class RunningJob implements JobContext {
     @Override
     public long id() {
         return claim.id();
+    }
+
+    @Override
+    public String handler() {
+        return claim.handler();
+    }
+
+    @Override
+    public Optional<String> attribute(String name) {
+        return Optional.ofNullable(Attributes.read(claim.attributes()).get(name));
     }
 
     @Override
@@ -153,7 +167,7 @@ final class RunningJob implements JobContext {
         return claim;
     }
 
-    Handler handler() {
+    Handler target() {
         return handler;
     }
 
@@ -167,6 +181,34 @@ final class RunningJob implements JobContext {
 
     Cost cost() {
         return calls.reports().cost();
+    }
+
+    /** Returns the microseconds until the job expires, or very many if it never does. */
+    long untilExpiry() {
+        long deadline = claim.expiry().deadline(Micros.of(settings().expireAfter()));
+        return Math.max(0, deadline - claim.claimedAt() - (System.nanoTime() - claimedAt) / 1_000);
+    }
+
+    /** Returns whether an interceptor or the handler has been called. The time-out counts from then. */
+    boolean entered() {
+        return entered;
+    }
+
+    long enteredAt() {
+        return enteredAt;
+    }
+
+    void enter() {
+        if (!entered) {
+            enteredAt = System.nanoTime();
+            entered = true;
+        }
+    }
+
+    /** Counts what the interceptors did as the run, since the handler has not been called. */
+    void startAsEntered() {
+        startedAt = enteredAt;
+        started = true;
     }
 
     boolean started() {
@@ -201,6 +243,7 @@ final class RunningJob implements JobContext {
     /** Notes that the handler is called now, unless the run has been interrupted. */
     synchronized boolean start(long grace) {
         if (!isAborted()) {
+            enter();
             this.grace = grace;
             startedAt = System.nanoTime();
             started = true;

@@ -3,6 +3,7 @@ package io.queuety.internal.worker;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Debounces;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Store;
 import java.util.List;
@@ -41,6 +42,15 @@ public final class StartChecks {
         // It must see what a transaction wrote that has found it as its duplicate.
         if (claim.unique() && !store.uniqueIds().release(List.of(claim.id())).isEmpty()) {
             return Optional.of(Ending.unstarted(claim, waitForDuplicate(claim)));
+        }
+        Debounces.Closing closing = claim.debounced() ? store.debounces().close(claim) : Debounces.Closing.CLOSED;
+        if (closing != Debounces.Closing.CLOSED) {
+            return Optional.of(Ending.unstarted(
+                    claim, closing == Debounces.Closing.HELD ? waitForDuplicate(claim) : Ending.KEEP_DUE));
+        }
+        if (job.untilExpiry() == 0) {
+            return Optional.of(Ending.expired(
+                    claim, claim.expiry().reason(Micros.of(job.settings().expireAfter()))));
         }
         // A job that is back may be what killed its last worker, so this time a crash must cost it an attempt.
         if (claim.prefetched() && claim.token() > 1 && !store.endings().stakeAttempt(claim, true)) {

@@ -58,7 +58,7 @@ final class Worker implements Wakeups.Listener {
 
     /** Calls {@code onSettled} whenever nothing runs here and no job is due and has room. */
     void start(Runnable onSettled) {
-        executor.start(this::run, loop::onCapacity);
+        executor.start(this::run, loop::onCapacity, loop::wake);
         completer.start(this::onStored);
         watchdog.start();
         sync.start();
@@ -125,7 +125,7 @@ final class Worker implements Wakeups.Listener {
         if (!round.claims().isEmpty()) {
             watchdog.onNewJobs();
         }
-        completion.reject(round.oversized());
+        completion.reject(round.unstartable());
     }
 
     private void run(RunningJob job) {

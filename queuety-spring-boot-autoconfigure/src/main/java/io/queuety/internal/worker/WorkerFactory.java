@@ -44,7 +44,8 @@ public final class WorkerFactory {
     Worker create(WorkerSettings settings) {
         runner.prepare(handlers.byName().values());
         BatchCompleter completer = new BatchCompleter(completion);
-        HandlerExecutor executor = new HandlerExecutor(settings.threads(), settings.threadFactory());
+        HandlerExecutor executor = new HandlerExecutor(
+                settings.threads(), new QueueThreads(handlers.queueThreads(), registry), settings.threadFactory());
         ClaimLoop loop = new ClaimLoop(
                 claimers.create(new ClaimSettings(settings.sleep(), settings.once(), true)),
                 executor,

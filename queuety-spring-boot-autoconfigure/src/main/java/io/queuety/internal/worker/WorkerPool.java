@@ -3,6 +3,7 @@ package io.queuety.internal.worker;
 import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.jobs.FollowUpSweep;
 import io.queuety.internal.maintenance.CronScheduler;
+import io.queuety.internal.maintenance.JobExpirer;
 import io.queuety.internal.maintenance.JobRescuer;
 import io.queuety.internal.maintenance.Retention;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ public final class WorkerPool implements SmartLifecycle {
     private final CronScheduler cron;
     private final Retention retention;
     private final FollowUpSweep sweep;
+    private final JobExpirer expirer;
     private volatile @Nullable Runnable onDone;
     private volatile @Nullable Worker worker;
 
@@ -32,7 +34,9 @@ public final class WorkerPool implements SmartLifecycle {
             JobRescuer rescuer,
             CronScheduler cron,
             Retention retention,
-            FollowUpSweep sweep) {
+            FollowUpSweep sweep,
+            JobExpirer expirer) {
+        this.expirer = expirer;
         this.sweep = sweep;
         this.settings = settings;
         this.workers = workers;
@@ -104,8 +108,9 @@ public final class WorkerPool implements SmartLifecycle {
         // A worker that is gone in a moment would otherwise never get round to these.
         if (rescuer.runOnce() > 0
                 || rescuer.waiting()
+                || expirer.runWhole()
                 || sweep.runWhole()
-                || cron.runOnce(CronScheduler.PATIENCE).jobs() > 0) {
+                || cron.runWhole(CronScheduler.PATIENCE)) {
             return;
         }
         retention.runOnce(() -> true);

@@ -49,6 +49,32 @@ CREATE TABLE IF NOT EXISTS queuety_steps (
     PRIMARY KEY (job_id, name)
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin;
 
+-- Schedules that were set at run time. A handler's own cron has a row that never comes due, for its last tick.
+CREATE TABLE IF NOT EXISTS queuety_schedules (
+    name      VARCHAR(255) NOT NULL PRIMARY KEY,
+    cron      VARCHAR(255) NOT NULL,
+    zone      VARCHAR(255) NOT NULL,
+    handler   VARCHAR(255) NOT NULL,
+    next_tick BIGINT NOT NULL,
+    -- The last tick that made a job, and that job.
+    last_tick BIGINT NOT NULL DEFAULT 0,
+    last_job  BIGINT NOT NULL DEFAULT 0,
+    job       MEDIUMTEXT NOT NULL,
+    INDEX queuety_schedules_due (next_tick)
+) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin;
+
+-- What later dispatches have given a debounced job, until it is written to the job's row. The last one counts.
+CREATE TABLE IF NOT EXISTS queuety_replacements (
+    id         BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    job_id     BIGINT NOT NULL,
+    run_at     BIGINT NOT NULL,
+    cost       BIGINT NOT NULL,
+    costs      TEXT,
+    attributes TEXT,
+    payload    MEDIUMTEXT NOT NULL,
+    INDEX queuety_replacements_job (job_id)
+) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin;
+
 -- Apart from the job's row, which must not change under a transactional handler.
 CREATE TABLE IF NOT EXISTS queuety_progress (
     job_id BIGINT NOT NULL PRIMARY KEY,
@@ -74,6 +100,15 @@ ALTER TABLE queuety_jobs
     -- The job was aborted while it ran, so it is cancelled unless it completes.
     ADD COLUMN aborted BOOLEAN NOT NULL DEFAULT FALSE,
     ADD COLUMN result MEDIUMTEXT,
+    -- Its attributes, as JSON.
+    ADD COLUMN attributes TEXT,
+    -- Its own expireAfter, and its first due time once run_at has moved on.
+    ADD COLUMN expire_after BIGINT,
+    ADD COLUMN first_due_at BIGINT,
+    -- How long after its dispatch later ones may put it off.
+    ADD COLUMN debounce BIGINT,
+    -- A hash of handler and key, if the handler is ordered. It is negated once the job has finished, which takes it out of the way.
+    ADD COLUMN line BIGINT,
     -- The handler of a job that uses what V1 does not know. While it waits, its handler column is empty, so that no worker of V1 starts it.
     ADD COLUMN guarded_handler VARCHAR(100);
 
@@ -93,4 +128,4 @@ ALTER TABLE queuety_keys
     ADD COLUMN awaited_cost BIGINT NOT NULL DEFAULT 0,
     ADD COLUMN awaited_until BIGINT NOT NULL DEFAULT 0;
 
-ALTER TABLE queuety_jobs ADD INDEX queuety_jobs_batch (batch_id), ALGORITHM = INPLACE, LOCK = NONE;
+ALTER TABLE queuety_jobs ADD INDEX queuety_jobs_batch (batch_id), ADD INDEX queuety_jobs_line (line), ALGORITHM = INPLACE, LOCK = NONE;

@@ -26,7 +26,8 @@ record PayloadTrip(Payloads payloads, Type type) {
 
     /** The process that dispatches has the handler. */
     static PayloadTrip local(Type type, JacksonModule... modules) {
-        Handlers handlers = new Settlement(Map.of("h", new Handler("h", null, type, (payload, job) -> {})), List.of());
+        Handlers handlers =
+                new Settlement(Map.of("h", new Handler("h", null, type, (payload, job) -> {})), List.of(), Map.of());
         return new PayloadTrip(Payloads.of(List.of(modules), handlers), type);
     }
 

@@ -1,7 +1,5 @@
-package io.queuety.internal.jobs;
+package io.queuety.internal.store;
 
-import io.queuety.internal.store.Outage;
-import io.queuety.internal.store.Waits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -9,7 +7,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task whenever it is woken or the task asks to, on a thread that exists only while there is work. */
-final class LazyThread {
+public final class LazyThread {
 
     private final String name;
     private final Outage outage;
@@ -19,13 +17,13 @@ final class LazyThread {
     private volatile boolean closed;
 
     /** Takes a task that returns how long until its next run, or nothing if only a wake-up brings that. */
-    LazyThread(String name, Outage outage, Supplier<Optional<Duration>> task) {
+    public LazyThread(String name, Outage outage, Supplier<Optional<Duration>> task) {
         this.name = name;
         this.outage = outage;
         this.task = task;
     }
 
-    synchronized void wake() {
+    public synchronized void wake() {
         woken = true;
         if (thread == null && !closed) {
             thread = new Thread(null, this::run, name, 0, false);
@@ -36,7 +34,7 @@ final class LazyThread {
     }
 
     /** Lets the task do what it can do at once, for a moment. */
-    void close() throws InterruptedException {
+    public void close() throws InterruptedException {
         Thread running;
         synchronized (this) {
             running = thread;

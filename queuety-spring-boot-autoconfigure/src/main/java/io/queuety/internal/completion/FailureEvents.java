@@ -1,0 +1,98 @@
+package io.queuety.internal.completion;
+
+import io.queuety.Job;
+import io.queuety.JobFailedEvent;
+import io.queuety.JobStatus;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.store.Claim;
+import io.queuety.internal.store.Endings;
+import io.queuety.internal.store.LazyThread;
+import io.queuety.internal.store.Outage;
+import io.queuety.internal.store.Waits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
+
+/** Publishes a {@link JobFailedEvent} for each job that this process has failed, on a thread that nothing else waits for. */
+public final class FailureEvents implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(FailureEvents.class);
+    private static final int MOST_WAITING = 10_000;
+
+    private final ApplicationEventPublisher publisher;
+    private final LimitRegistry registry;
+    private final Queue<Job> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+    private final AtomicBoolean any = new AtomicBoolean();
+    private final LazyThread thread = new LazyThread("queuety-events", new Outage("publish events"), this::publish);
+
+    public FailureEvents(ApplicationEventPublisher publisher, LimitRegistry registry) {
+        this.publisher = publisher;
+        this.registry = registry;
+    }
+
+    /** Takes failures that have committed. */
+    void add(List<Endings.Failed> failures) {
+        for (Endings.Failed failed : failures) {
+            if (failed.ending().claim().permit()) {
+                continue;
+            }
+            if (!waiting.offer(job(failed))) {
+                log.warn(
+                        "Job {} gets no JobFailedEvent, since {} others still wait for a slow listener",
+                        failed.ending().claim().id(),
+                        MOST_WAITING);
+            }
+            any.set(true);
+            thread.wake();
+        }
+    }
+
+    /** Waits until the listeners have had every event, for at most so long. Returns whether there were any since the last call. */
+    public boolean await(Duration patience) {
+        Waits.until(waiting::isEmpty, patience);
+        return any.getAndSet(false);
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        thread.close();
+    }
+
+    private Optional<Duration> publish() {
+        for (Job job = waiting.peek(); job != null; job = waiting.peek()) {
+            try {
+                publisher.publishEvent(new JobFailedEvent(job));
+            } catch (RuntimeException | Error e) {
+                log.warn("A listener threw at the JobFailedEvent of job {}, which changes no job", job.id(), e);
+            } finally {
+                waiting.remove();
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Job job(Endings.Failed failed) {
+        Claim claim = failed.ending().claim();
+        return new Job(
+                claim.id(),
+                claim.handler(),
+                registry.last().queue(claim.handler(), claim.queue()),
+                JobStatus.FAILED,
+                claim.priority(),
+                claim.attempt(),
+                Optional.of(claim.key()).filter(key -> !key.isEmpty()),
+                failed.cost(),
+                Optional.ofNullable(failed.tag()),
+                Micros.instant(failed.createdAt()),
+                Micros.instant(claim.runAt()),
+                Micros.known(failed.finishedAt()),
+                Optional.ofNullable(failed.ending().error()));
+    }
+}

@@ -1,0 +1,184 @@
+package io.queuety.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.queuety.JobSchedule;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.store.NewJob;
+import io.queuety.internal.store.Schedules;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+
+final class JdbcSchedules implements Schedules {
+
+    private static final String INSERT =
+            "INSERT INTO queuety_schedules (name, cron, zone, handler, job, next_tick) VALUES (?, '', '', '', '', ?)";
+
+    /** The tick comes first, since MySQL sees a column that it has already assigned with its new value. */
+    private static final String PUT = """
+            UPDATE queuety_schedules
+            SET next_tick = CASE WHEN cron = ? AND zone = ? THEN next_tick ELSE ? END, cron = ?, zone = ?, handler = ?, job = ?
+            WHERE name = ?
+            """;
+
+    private static final String SCHEDULES =
+            "SELECT name, cron, zone, handler, last_tick, last_job, next_tick FROM queuety_schedules ";
+
+    private static final String SET_AT_RUN_TIME = "WHERE next_tick < " + Micros.NEVER;
+
+    private static final String LOCK_DUE = """
+            SELECT name, OCTET_LENGTH(job) FROM queuety_schedules /*! FORCE INDEX (queuety_schedules_due) */
+            WHERE next_tick <= ? ORDER BY next_tick LIMIT 250 FOR UPDATE SKIP LOCKED
+            """;
+
+    private static final String READ = """
+            SELECT name, cron, zone, job, next_tick, last_tick, last_job FROM queuety_schedules /*! FORCE INDEX (PRIMARY) */ WHERE name IN (?)
+            """;
+
+    private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
+
+    private static final String WAITING =
+            "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL";
+
+    private static final String SAVE =
+            "UPDATE queuety_schedules SET next_tick = ?, last_tick = ?, last_job = ? WHERE name = ?";
+
+    /** A page ends once its jobs are this large, so that it fits any heap. */
+    private static final long BYTES_A_PAGE = 4 << 20;
+
+    private final Database database;
+    private final JdbcDispatches dispatches;
+
+    JdbcSchedules(Database database, JdbcDispatches dispatches) {
+        this.database = database;
+        this.dispatches = dispatches;
+    }
+
+    @Override
+    public void put(String name, String cron, ZoneId zone, NewJob job, LongUnaryOperator nextTick) {
+        database.dispatching(true, session -> {
+            // An update of a row that is not there would lock a gap on InnoDB, and two who then insert would deadlock.
+            session.insertUnlessPresent(database.dialect(), INSERT, "name", name, Micros.NEVER);
+            long next = nextTick.applyAsLong(session.now());
+            return session.update(PUT, cron, zone.getId(), next, cron, zone.getId(), job.handler(), Json.of(job), name);
+        });
+    }
+
+    @Override
+    public boolean remove(String name) {
+        return database.dispatching(
+                        false, session -> session.update("DELETE FROM queuety_schedules WHERE name = ?", name))
+                == 1;
+    }
+
+    @Override
+    public Optional<JobSchedule> find(String name) {
+        return database
+                .joining(false, session -> session.query(SCHEDULES + "WHERE name = ?", JdbcSchedules::schedule, name))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public List<JobSchedule> list(long offset, int most) {
+        String page = " ORDER BY name LIMIT " + most + " OFFSET " + offset;
+        return database.joining(
+                false, session -> session.query(SCHEDULES + SET_AT_RUN_TIME + page, JdbcSchedules::schedule));
+    }
+
+    @Override
+    public long count() {
+        return database.joining(
+                        false, session -> session.longs("SELECT COUNT(*) FROM queuety_schedules " + SET_AT_RUN_TIME))
+                .get(0);
+    }
+
+    @Override
+    public List<Row> lockDue(long now) {
+        return database.transaction(session -> {
+            List<String> names = new ArrayList<>();
+            long bytes = 0;
+            for (Map.Entry<String, Long> due :
+                    session.query(LOCK_DUE, (row, index) -> Map.entry(row.getString(1), row.getLong(2)), now)) {
+                if (bytes < BYTES_A_PAGE) {
+                    names.add(due.getKey());
+                    bytes += due.getValue();
+                }
+            }
+            return names.isEmpty() ? List.of() : session.query(READ, JdbcSchedules::row, names);
+        });
+    }
+
+    @Override
+    public Optional<Row> lockOfHandler(Row schedule, long lastTick, long newTick) {
+        return database.transaction(session -> {
+            if (session.update(MOVE_TICK, newTick, schedule.job().handler(), lastTick) == 0) {
+                return Optional.empty();
+            }
+            new JdbcSchedules(database.on(session), dispatches)
+                    .put(schedule.name(), schedule.cron(), schedule.zone(), schedule.job(), now -> Micros.NEVER);
+            return session.query(READ, JdbcSchedules::row, schedule.name()).stream()
+                    .findFirst();
+        });
+    }
+
+    @Override
+    public Set<Long> waiting(Collection<Long> jobs) {
+        return jobs.isEmpty() ? Set.of() : Set.copyOf(database.pinned(session -> session.longs(WAITING, jobs)));
+    }
+
+    @Override
+    public void save(List<Ticks> ticks) {
+        database.run(session -> {
+            Iterator<Long> ids = dispatches
+                    .insertAll(
+                            session,
+                            ticks.stream().flatMap(made -> made.jobs().stream()).toList())
+                    .iterator();
+            List<Object[]> rows = new ArrayList<>();
+            for (Ticks made : ticks) {
+                long lastTick = made.schedule().lastTick();
+                long lastJob = made.schedule().lastJob();
+                for (NewJob job : made.jobs()) {
+                    lastTick = requireNonNull(job.runAt()) - job.delay();
+                    lastJob = ids.next();
+                }
+                rows.add(new Object[] {
+                    made.nextTick(), lastTick, lastJob, made.schedule().name()
+                });
+            }
+            session.updateEach(SAVE, rows);
+        });
+    }
+
+    private static Row row(ResultSet row, int index) throws SQLException {
+        return new Row(
+                row.getString(1),
+                row.getString(2),
+                ZoneId.of(row.getString(3)),
+                Json.job(row.getString(4)),
+                row.getLong(5),
+                row.getLong(6),
+                row.getLong(7));
+    }
+
+    private static JobSchedule schedule(ResultSet row, int index) throws SQLException {
+        return new JobSchedule(
+                row.getString(1),
+                row.getString(2),
+                ZoneId.of(row.getString(3)),
+                row.getString(4),
+                Optional.of(row.getLong(5)).filter(tick -> tick > 0).map(Micros::instant),
+                Optional.of(row.getLong(6)).filter(job -> job > 0),
+                Micros.instant(row.getLong(7)));
+    }
+}

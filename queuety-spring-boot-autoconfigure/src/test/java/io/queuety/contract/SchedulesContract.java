@@ -1,0 +1,162 @@
+package io.queuety.contract;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.queuety.Job;
+import io.queuety.JobQuery;
+import io.queuety.JobRequest;
+import io.queuety.JobSchedule;
+import io.queuety.JobStatus;
+import io.queuety.LogEntry;
+import io.queuety.QueuetySchedules;
+import io.queuety.support.ScratchDatabase;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Schedules that are set at run time, and ticks that do not pile up. */
+abstract class SchedulesContract extends Part {
+
+    private static final ZoneId TOKYO = ZoneId.of("Asia/Tokyo");
+    private static final Duration DAY = Duration.ofDays(1);
+
+    SchedulesContract(ScratchDatabase database) {
+        super(database);
+    }
+
+    @Test
+    void aScheduleOutlivesItsProcessAndMakesOneJobATickUnderItsLimits() {
+        try (App client = client()) {
+            client.schedules()
+                    .put(
+                            "it's 世界",
+                            "@daily",
+                            TOKYO,
+                            JobRequest.of("a", "report").key("k").tag("t").rateLimit(2, Duration.ofDays(30)));
+        }
+        App app = manual();
+        JobSchedule before = app.schedules().find("it's 世界").orElseThrow();
+        assertThat(before.lastTick()).isEmpty();
+        assertThat(before.nextTick().atZone(TOKYO).toLocalTime()).isEqualTo(LocalTime.MIDNIGHT);
+
+        long id = app.after(DAY).get(0).jobId();
+
+        assertThat(app.job(id)).returns(before.nextTick(), Job::runAt).returns(Optional.of("k"), Job::key);
+        assertThat(app.schedules().list(0, 9))
+                .containsExactly(new JobSchedule(
+                        "it's 世界",
+                        "@daily",
+                        TOKYO,
+                        "a",
+                        Optional.of(before.nextTick()),
+                        Optional.of(id),
+                        before.nextTick().plus(DAY)));
+        for (int day = 0; day < 5; day++) {
+            app.after(DAY);
+        }
+        assertThat(app.script().payloads()).containsExactly("report", "report");
+        assertThat(app.count(JobStatus.PENDING)).isEqualTo(1);
+    }
+
+    @Test
+    void putAndRemoveJoinTheCallersTransactionAndPuttingAgainLosesNoTick() {
+        App app = manual();
+        app.schedules().put("kept", "@hourly", TOKYO, A);
+        app.schedules().put("Kept", "@hourly", TOKYO, C);
+        app.transaction().executeWithoutResult(transaction -> {
+            app.schedules().put("undone", "@hourly", TOKYO, C);
+            assertThat(app.schedules().remove("kept")).isTrue();
+            assertThat(app.schedules().list(0, 9)).extracting(JobSchedule::name).containsExactly("Kept", "undone");
+            transaction.setRollbackOnly();
+        });
+        app.tester().advance(HOUR);
+
+        app.schedules().put("kept", "@hourly", TOKYO, B);
+        assertThat(app.schedules().remove("Kept")).isTrue();
+        assertThat(app.schedules().remove("Kept")).isFalse();
+
+        assertThat(app.drain()).extracting(LogEntry::handler).containsExactly("b");
+        assertThat(app.schedules().list(1, 1)).isEmpty();
+    }
+
+    @Test
+    void anOpenTransactionHoldsOnlyItsOwnSchedule() {
+        App app = manual();
+        app.schedules().put("held", "@hourly", TOKYO, A);
+        app.schedules().put("free", "@hourly", TOKYO, B);
+
+        try (OpenTransaction open =
+                OpenTransaction.in(app, () -> app.schedules().put("held", "@hourly", TOKYO, C))) {
+            assertThat(AnotherThread.call(() -> app.after(HOUR)))
+                    .extracting(LogEntry::handler)
+                    .containsExactly("b");
+            open.commit();
+        }
+
+        assertThat(app.drain()).extracting(LogEntry::handler).containsExactly("c");
+    }
+
+    @Test
+    void aCoalescedCronThatWasPausedForSixHoursRunsOnce() {
+        App app = manual("handlers.a.cron=0 */5 * * * *", "handlers.a.coalesce=true", "handlers.b.cron=0 */5 * * * *");
+        app.limiter().pause("a");
+        app.limiter().pause("b");
+        app.dispatch(JobRequest.of("a", "by hand"));
+        for (int half = 0; half < 12; half++) {
+            app.after(ofMinutes(30));
+        }
+
+        app.limiter().resume("a");
+        app.drain();
+
+        assertThat(app.script().payloads()).hasSize(2);
+        assertThat(app.jobs().count(JobQuery.all().handler("b"))).isBetween(72L, 73L);
+        assertThat(app.after(ofMinutes(5))).hasSize(1);
+        assertThat(app.schedules().list(0, 9)).isEmpty();
+    }
+
+    @Test
+    void workersFireEachTickOnceWithoutAPollOfTheirOwn() {
+        App app = worker("worker.sleep=1h");
+        App other = worker();
+        app.transaction()
+                .executeWithoutResult(transaction -> IntStream.range(0, 300)
+                        .forEach(i -> app.schedules().put("s" + i, "* * * * * *", TOKYO, A.key("s" + i))));
+
+        soon().until(() -> app.jdbc()
+                        .queryForList("SELECT job_key FROM queuety_jobs GROUP BY job_key HAVING COUNT(*) > 1")
+                        .size()
+                == 300);
+        other.close();
+        long made = app.jobs().count(JobQuery.all());
+        soon().until(() -> app.jobs().count(JobQuery.all()) > made + 300);
+
+        assertThat(app.jdbc()
+                        .queryForList("SELECT job_key FROM queuety_jobs GROUP BY job_key, run_at HAVING COUNT(*) > 1"))
+                .isEmpty();
+    }
+
+    @Test
+    void aBadScheduleFailsInTheCaller() {
+        QueuetySchedules schedules = manual().schedules();
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> schedules.put("s", "0 6 * * *", TOKYO, A))
+                .withMessageContainingAll("'0 6 * * *'", "six fields");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> schedules.put("s", "0 0 0 30 2 *", TOKYO, A))
+                .withMessageContaining("never comes due");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> schedules.put("a ", "@daily", TOKYO, A))
+                .withMessageContaining("space at one end");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> schedules.put("s", "@daily", TOKYO, A.unique("u")))
+                .withMessageContaining("unique id");
+        assertThat(schedules.list(0, 9)).isEmpty();
+    }
+}
