@@ -1,6 +1,5 @@
 package io.queuety.benchmark;
 
-import static io.queuety.benchmark.contender.Contender.CEILING;
 import static io.queuety.benchmark.contender.Contender.DBOS;
 import static io.queuety.benchmark.contender.Contender.DB_SCHEDULER;
 import static io.queuety.benchmark.contender.Contender.PEERS;
@@ -24,14 +23,19 @@ import io.queuety.benchmark.report.Report;
 import io.queuety.benchmark.trial.Admission;
 import io.queuety.benchmark.trial.BulkRetry;
 import io.queuety.benchmark.trial.Dispatch;
+import io.queuety.benchmark.trial.Drain;
 import io.queuety.benchmark.trial.Fixture;
 import io.queuety.benchmark.trial.Idle;
 import io.queuety.benchmark.trial.Latency;
+import io.queuety.benchmark.trial.Measure;
 import io.queuety.benchmark.trial.Pages;
+import io.queuety.benchmark.trial.PermitRate;
+import io.queuety.benchmark.trial.Recount;
 import io.queuety.benchmark.trial.Trial;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The cases and their targets, in the order of the table. */
 final class Cases {
@@ -46,6 +50,7 @@ final class Cases {
 
     static final List<Case> ALL = List.of(
             drain(),
+            ceiling(),
             limited(),
             flat("held", "Behind 1,000,000 held jobs, against empty tables", Fixture.HELD),
             flat("future", "Behind 1,000,000 future jobs, against empty tables", Fixture.FUTURE),
@@ -54,11 +59,11 @@ final class Cases {
             Case.of(
                     "handlers",
                     "200 limited handlers, against one",
-                    Line.of(Trials.handlers(200), RATE).against(LIMITED).target(Target.ratioAtLeast(0.5))),
+                    Line.of(Trials.handlers(200), RATE).against(LIMITED).target(Target.ratioAtLeast(0.8))),
             Case.of(
                     "keys",
                     "100,000 keys, against one",
-                    Line.of(Trials.keys(100_000), RATE).against(Trials.keys(1)).target(Target.ratioAtLeast(0.5))),
+                    Line.of(Trials.keys(100_000), RATE).against(Trials.keys(1)).target(Target.ratioAtLeast(0.8))),
             Case.of(
                     "admission",
                     "Admission with 1,000,000 rows in the window, against 1,000",
@@ -66,6 +71,13 @@ final class Cases {
                             .against(new Admission(Fixture.FEW_COUNTING))
                             .target(Target.ratioAtMost(2)),
                     Line.of(new Admission(Fixture.MANY_COUNTING), FIRST).labelled("A new process's first")),
+            Case.of(
+                    "recount",
+                    "While a window of 1,000,000 rows is counted afresh",
+                    Line.of(new Recount(), TIME)
+                            .labelled("The longest pause of another handler")
+                            .target(Target.atMost(50))),
+            permits(),
             Case.of(
                     "processes",
                     "Four processes with runs of 20 ms, against one",
@@ -75,6 +87,8 @@ final class Cases {
             Groups.batch(),
             Groups.followUp(),
             Groups.watch(),
+            Everyday.expiry(),
+            Everyday.schedules(),
             Disturbances.carriedLimits(),
             Disturbances.heldModel(),
             Disturbances.longJob(),
@@ -114,12 +128,44 @@ final class Cases {
     }
 
     private static Case drain() {
+        Trial graphile = Trials.drain(Contender.GRAPHILE, POSTGRESQL);
         return Case.of(
                         "drain",
                         "Drain no-op jobs",
-                        Line.of(Trials.drain(CEILING, POSTGRESQL), RATE),
-                        Line.of(DRAIN, RATE).against(PEER_DRAINS).target(Target.ratioAtLeast(3)))
+                        Line.of(DRAIN, RATE).against(PEER_DRAINS).target(Target.ratioAtLeast(3)),
+                        Line.of(graphile, RATE))
                 .and(PEER_DRAINS, peer -> Line.of(peer, RATE));
+    }
+
+    private static Case ceiling() {
+        List<Drain> loops = Stream.of(1, 2, 4).map(Trials::ceiling).toList();
+        return new Case(
+                "ceiling",
+                "The same against the fastest that there is",
+                Stream.concat(
+                                Stream.of(
+                                        Line.of(DRAIN, RATE)
+                                                .labelled("Queuety, against Graphile Worker")
+                                                .against(Trials.drain(Contender.GRAPHILE, POSTGRESQL))
+                                                .target(Target.ratioAtLeast(1.5)),
+                                        Line.of(DRAIN, RATE)
+                                                .labelled("Queuety, against the ceiling")
+                                                .against(loops)
+                                                .target(Target.ratioAtLeast(0.7))),
+                                loops.stream()
+                                        .map(trial -> Line.of(trial, RATE)
+                                                .labelled("Plain JDBC, loops: "
+                                                        + trial.workload().handlers())))
+                        .toList());
+    }
+
+    private static Case permits() {
+        Trial bucket = new PermitRate(DB_SCHEDULER);
+        return Case.of(
+                "permits",
+                "`tryAcquire` from 16 threads",
+                Line.of(new PermitRate(QUEUETY), Measure.CALLS).against(bucket).target(Target.ratioAtLeast(2)),
+                Line.of(bucket, Measure.CALLS).labelled("Bucket4j, as db-scheduler uses it"));
     }
 
     private static Case limited() {
@@ -218,10 +264,11 @@ final class Cases {
         return new Case(
                 "pages",
                 "The endpoint, with 1,000,000 jobs and 1,000,000 log rows",
-                Pages.ALL.stream()
-                        .map(page -> Line.of(new Pages(), page.measure())
-                                .labelled(page.title())
-                                .target(Target.atMost(1_000)))
+                Stream.of(Pages.OPERATED, Pages.MANY_KEYS)
+                        .flatMap(trial -> trial.pages().stream()
+                                .map(page -> Line.of(trial, page.measure())
+                                        .labelled(page.title())
+                                        .target(Target.atMost(1_000))))
                         .toList());
     }
 

@@ -26,7 +26,11 @@ final class Costs {
 
     private record Step(String name, Trial trial) {
         Line line(Measure measure) {
-            return Line.of(trial, measure).labelled(name + ": " + measure.name());
+            Line line = Line.of(trial, measure).labelled(name + ": " + measure.name());
+            if (equals(NO_OP) && measure.equals(WAL)) {
+                return line.target(Target.atMost(800));
+            }
+            return equals(LONE) && measure.equals(STATEMENTS) ? line.target(Target.atMost(6)) : line;
         }
     }
 

@@ -27,13 +27,25 @@ final class Trials {
         return new Drain("drain", contender, server, Fixture.EMPTY, Workload.NO_OP, 1, backlog(contender, server));
     }
 
+    static Drain ceiling(int loops) {
+        return new Drain(
+                "ceiling-" + loops,
+                Contender.CEILING,
+                POSTGRESQL,
+                Fixture.EMPTY,
+                Workload.NO_OP.handlers(loops),
+                1,
+                backlog(Contender.CEILING, POSTGRESQL));
+    }
+
     static Drain limited(Contender contender) {
         int jobs = contender == QUEUETY ? backlog(contender, POSTGRESQL) : 1_200;
         return new Drain("limited", contender, POSTGRESQL, Fixture.EMPTY, NEVER_BINDING, 1, jobs);
     }
 
     static Drain behind(Fixture fixture, Contender contender, Server server) {
-        Workload workload = fixture == Fixture.HELD ? Workload.NO_OP.withHeld() : Workload.NO_OP;
+        Workload workload =
+                fixture == Fixture.HELD || fixture == Fixture.EXPIRED ? Workload.NO_OP.withHeld() : Workload.NO_OP;
         return new Drain(
                 fixture.name().toLowerCase(Locale.ROOT),
                 contender,
@@ -94,8 +106,9 @@ final class Trials {
     /** Returns about two seconds of work on two cores. */
     private static int backlog(Contender contender, Server server) {
         return switch (contender) {
-            case CEILING -> 60_000;
-            case QUEUETY -> server == POSTGRESQL ? 40_000 : 16_000;
+            case CEILING -> 120_000;
+            case GRAPHILE -> 80_000;
+            case QUEUETY -> server == POSTGRESQL ? 80_000 : 24_000;
             case DB_SCHEDULER -> server == POSTGRESQL ? 10_000 : 4_000;
             case JOBRUNR -> 3_000;
             case DBOS -> 1_600;

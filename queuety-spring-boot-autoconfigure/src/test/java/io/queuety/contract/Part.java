@@ -13,8 +13,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
-import org.springframework.boot.logging.LogLevel;
-import org.springframework.boot.logging.LoggingSystem;
 
 /** One part of the contract. Each test starts with empty tables, and its applications end with it. */
 abstract class Part {
@@ -87,8 +85,7 @@ abstract class Part {
     @AfterEach
     void cleanUp() {
         apps.forEach(App::close);
-        // The level outlasts its application, and later tests in this JVM read the log.
-        LoggingSystem.get(getClass().getClassLoader()).setLogLevel(LoggingSystem.ROOT_LOGGER_NAME, LogLevel.WARN);
+
         database.jdbc()
                 .batchUpdate(Stream.of(
                                 "jobs",

@@ -23,6 +23,18 @@ public interface Adapter {
     /** Builds a worker, calls {@code ready}, which waits for the other workers, and then starts it. */
     AutoCloseable worker(HikariDataSource pool, Workload workload, Probe probe, Runnable ready) throws Exception;
 
+    /** Takes from a limit outside any job. */
+    interface Permits extends AutoCloseable {
+        boolean tryOne();
+
+        @Override
+        default void close() {}
+    }
+
+    default Permits permits(HikariDataSource pool, Workload.Quota quota) {
+        throw new UnsupportedOperationException("This contender limits only jobs.");
+    }
+
     /** Adds the driver settings that this contender is faster with. */
     default void tune(HikariConfig pool) {}
 

@@ -14,7 +14,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
-/** The least that a queue with a log can ask of PostgreSQL: no leases, tokens, priorities, limits or threads. */
+/** The least that a queue with a log can ask of PostgreSQL: no leases, tokens, priorities or limits. It has a loop for each of a workload's handlers. */
 final class CeilingAdapter implements Adapter {
 
     private static final String CLAIM = """
@@ -32,7 +32,7 @@ final class CeilingAdapter implements Adapter {
         return new Tables(
                 "jobs",
                 "SELECT count(*) FROM logs",
-                "SELECT 1 FROM jobs WHERE id = (SELECT max(id) FROM jobs) AND status <> 'COMPLETED'");
+                "SELECT 1 FROM jobs WHERE id > (SELECT max(id) - 10000 FROM jobs) AND status <> 'COMPLETED' LIMIT 1");
     }
 
     @Override
@@ -60,11 +60,16 @@ final class CeilingAdapter implements Adapter {
     public AutoCloseable worker(HikariDataSource pool, Workload workload, Probe probe, Runnable ready) {
         AtomicBoolean stopped = new AtomicBoolean();
         ready.run();
-        FutureTask<Boolean> loop = new FutureTask<>(() -> drain(pool, probe, stopped));
-        new Thread(loop, "ceiling").start();
+        List<FutureTask<Boolean>> loops = new ArrayList<>();
+        for (int i = 0; i < workload.handlers(); i++) {
+            loops.add(new FutureTask<>(() -> drain(pool, probe, stopped)));
+            new Thread(loops.get(i), "ceiling-" + i).start();
+        }
         return () -> {
             stopped.set(true);
-            loop.get();
+            for (FutureTask<Boolean> loop : loops) {
+                loop.get();
+            }
         };
     }
 

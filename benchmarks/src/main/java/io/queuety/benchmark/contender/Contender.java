@@ -7,11 +7,13 @@ import java.util.Locale;
 public enum Contender {
     CEILING("Plain JDBC ceiling"),
     QUEUETY("Queuety"),
+    GRAPHILE("Graphile Worker"),
     DB_SCHEDULER("db-scheduler"),
     JOBRUNR("JobRunr"),
     DBOS("DBOS Transact"),
     QUARTZ("Quartz");
 
+    /** The queues for the JVM. */
     public static final List<Contender> PEERS = List.of(DB_SCHEDULER, JOBRUNR, DBOS, QUARTZ);
 
     private final String title;
@@ -29,6 +31,7 @@ public enum Contender {
             case CEILING -> new CeilingAdapter();
             case QUEUETY -> new QueuetyAdapter();
             case DB_SCHEDULER -> new DbSchedulerAdapter();
+            case GRAPHILE -> new GraphileAdapter();
             case JOBRUNR -> new JobRunrAdapter();
             case DBOS -> new DbosAdapter();
             case QUARTZ -> new QuartzAdapter();

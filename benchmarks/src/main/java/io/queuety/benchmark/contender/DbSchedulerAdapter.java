@@ -11,6 +11,7 @@ import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.bucket4j.BlockingBucket;
+import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.postgresql.Bucket4jPostgreSQL;
 import java.nio.ByteBuffer;
@@ -92,7 +93,8 @@ final class DbSchedulerAdapter implements Adapter {
 
     @Override
     public AutoCloseable worker(HikariDataSource pool, Workload workload, Probe probe, Runnable ready) {
-        BlockingBucket bucket = workload.quota() == null ? null : bucket(pool, workload.quota());
+        BlockingBucket bucket =
+                workload.quota() == null ? null : bucket(pool, workload.quota()).asBlocking();
         SchedulerBuilder builder = Scheduler.create(
                         pool, Tasks.oneTime(TASK, Long.class).execute((job, context) -> {
                             if (bucket != null) {
@@ -115,14 +117,17 @@ final class DbSchedulerAdapter implements Adapter {
         return scheduler::stop;
     }
 
-    private static BlockingBucket bucket(DataSource pool, Workload.Quota quota) {
+    @Override
+    public Permits permits(HikariDataSource pool, Workload.Quota quota) {
+        Bucket bucket = bucket(pool, quota);
+        return () -> bucket.tryConsume(1);
+    }
+
+    private static Bucket bucket(DataSource pool, Workload.Quota quota) {
         BucketConfiguration configuration = BucketConfiguration.builder()
                 .addLimit(limit -> limit.capacity(quota.max()).refillGreedy(quota.max(), quota.window()))
                 .build();
-        return Bucket4jPostgreSQL.selectForUpdateBasedBuilder(pool)
-                .build()
-                .getProxy(1L, () -> configuration)
-                .asBlocking();
+        return Bucket4jPostgreSQL.selectForUpdateBasedBuilder(pool).build().getProxy(1L, () -> configuration);
     }
 
     private static TaskInstance<Long> job(long payload) {

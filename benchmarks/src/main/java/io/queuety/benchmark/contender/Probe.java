@@ -44,6 +44,12 @@ public final class Probe {
         }
     }
 
+    /** Takes what a handler in another process has counted. */
+    void report(long runs, long first) {
+        firstStart = first;
+        count.set(runs);
+    }
+
     public long count() {
         return count.get();
     }

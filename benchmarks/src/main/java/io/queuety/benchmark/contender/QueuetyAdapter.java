@@ -4,7 +4,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.queuety.JobBatchId;
 import io.queuety.JobBatchRequest;
 import io.queuety.JobRequest;
+import io.queuety.Permit;
 import io.queuety.QueuetyBatches;
+import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -65,6 +67,26 @@ final class QueuetyAdapter implements Adapter {
     @Override
     public AutoCloseable worker(HikariDataSource pool, Workload workload, Probe probe, Runnable ready) {
         return QueuetyApplication.worker(pool, workload, probe, ready);
+    }
+
+    @Override
+    public Permits permits(HikariDataSource pool, Workload.Quota quota) {
+        ConfigurableApplicationContext application = QueuetyApplication.withoutWorker(pool);
+        QueuetyRateLimiter limiter = application.getBean(QueuetyRateLimiter.class);
+        limiter.register("api", quota.max(), quota.window());
+        return new Permits() {
+            @Override
+            public boolean tryOne() {
+                try (Permit permit = limiter.tryAcquire("api")) {
+                    return permit.granted();
+                }
+            }
+
+            @Override
+            public void close() {
+                application.close();
+            }
+        };
     }
 
     private static JobRequest request(Workload workload, long payload) {

@@ -5,6 +5,8 @@ public enum Fixture {
     EMPTY,
     /** A million due jobs of another handler, which is at its limit. */
     HELD,
+    /** The same, after they have expired. */
+    EXPIRED,
     /** A million jobs of the same handler, due from tomorrow. */
     FUTURE,
     /** A million jobs of the same handler, which wait for a job that is due tomorrow. */
@@ -17,6 +19,8 @@ public enum Fixture {
     FEW_COUNTING,
     /** A million log rows from the last hour. */
     MANY_COUNTING,
+    /** A million jobs on 10,000 keys that wait for a per-key limit, and a log row for each key. */
+    MANY_KEYS,
     /** A million jobs, of which 600,000 are completed, 100,000 failed and 300,000 held, and a million log rows. */
     OPERATED
 }

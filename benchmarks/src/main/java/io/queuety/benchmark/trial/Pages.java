@@ -14,8 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Times the endpoint's pages and a scrape over HTTP, with a million jobs and a million log rows. */
-public record Pages() implements Trial {
+/** Times the endpoint's pages and a scrape over HTTP, with a million jobs. */
+public record Pages(Fixture fixture, List<Page> pages) implements Trial {
 
     /** A page, and text that it shows only if it has read the seeded rows. */
     public record Page(String title, String path, String proof) {
@@ -24,21 +24,30 @@ public record Pages() implements Trial {
         }
     }
 
-    public static final List<Page> ALL = List.of(
-            new Page("Overview", "queuety", "job-0"),
-            new Page("A limit's use and busiest keys", "queuety/limit?name=job-0", "job-0"),
-            new Page("The same over a day", "queuety/limit?name=job-0&span=24h", "job-0"),
-            new Page("A limit that holds 300,000 jobs", "queuety/limit?name=held", "held"),
-            new Page("All jobs", "queuety/jobs", "held"),
-            new Page("Failed jobs of one handler", "queuety/jobs?handler=job-0&status=failed", "job-0"),
-            new Page("Completed jobs, page 100", "queuety/jobs?status=completed&page=100&size=50", "job-0"),
-            new Page("A search that finds nothing", "queuety/jobs?queue=unused", "[]"),
-            new Page("The last held job, explained", "queuety/jobs/LAST", "held"),
-            new Page("Prometheus scrape", "prometheus", "handler=\"held\""));
+    public static final Pages MANY_KEYS = new Pages(
+            Fixture.MANY_KEYS,
+            List.of(new Page(
+                    "A per-key limit, as the first page, with all jobs waiting on 10,000 keys",
+                    "queuety/limit?name=job-0",
+                    "job-0")));
+
+    public static final Pages OPERATED = new Pages(
+            Fixture.OPERATED,
+            List.of(
+                    new Page("Overview", "queuety", "job-0"),
+                    new Page("A limit's use and busiest keys", "queuety/limit?name=job-0", "job-0"),
+                    new Page("The same over a day", "queuety/limit?name=job-0&span=24h", "job-0"),
+                    new Page("A limit that holds 300,000 jobs", "queuety/limit?name=held", "held"),
+                    new Page("All jobs", "queuety/jobs", "held"),
+                    new Page("Failed jobs of one handler", "queuety/jobs?handler=job-0&status=failed", "job-0"),
+                    new Page("Completed jobs, page 100", "queuety/jobs?status=completed&page=100&size=50", "job-0"),
+                    new Page("A search that finds nothing", "queuety/jobs?queue=unused", "[]"),
+                    new Page("The last held job, explained", "queuety/jobs/LAST", "held"),
+                    new Page("Prometheus scrape", "prometheus", "handler=\"held\"")));
 
     @Override
     public String name() {
-        return "pages";
+        return fixture == Fixture.OPERATED ? "pages" : "pages-keys";
     }
 
     @Override
@@ -48,7 +57,7 @@ public record Pages() implements Trial {
 
     @Override
     public Map<Measure, Double> run(Lab lab) {
-        Database database = lab.database(contender(), Fixture.OPERATED);
+        Database database = lab.database(contender(), fixture);
         String url = database.url();
         String last = Long.toString(database.number("SELECT max(id) FROM queuety_jobs"));
         // A JVM that no other trial uses, since the web server's classes would stay in a worker's heap.
@@ -63,10 +72,10 @@ public record Pages() implements Trial {
         HttpClient client =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         Map<Measure, Double> figures = new LinkedHashMap<>();
-        for (Page page : ALL) {
+        for (Page page : pages) {
             figures.put(page.measure(), time(client, root + page.path().replace("LAST", last), page.proof()));
         }
-        meter.stop(ALL.size());
+        meter.stop(pages.size());
         jvm.run(Node::stop);
         return figures;
     }

@@ -20,11 +20,14 @@ record Seeding(Lab lab, Contender contender, Database database) {
     static final int FAILED = 100_000;
 
     private static final int OPERATED_KEYS = 100;
+    private static final int MANY_KEYS = 10_000;
 
     void seed(Fixture fixture) {
         switch (fixture) {
             case EMPTY -> {}
             case HELD -> held(MILLION);
+            case EXPIRED -> expired();
+            case MANY_KEYS -> manyKeys();
             case FUTURE -> future();
             case BLOCKED -> blocked();
             case BATCH -> batch();
@@ -58,6 +61,28 @@ record Seeding(Lab lab, Contender contender, Database database) {
                 "task_name = 'held'",
                 lab.scaled(jobs),
                 Map.of("task_instance", "1000000 + n"));
+    }
+
+    private void expired() {
+        dispatch(QueuetyHandlers.HELD, 0, Duration.ZERO);
+        run(Workload.NO_OP.withHeld(), 1);
+        String url = database.url();
+        lab.dispatcher(contender).run(node -> {
+            try (var application = QueuetyApplication.withoutWorker(node.pool(url))) {
+                application
+                        .getBean(QueuetyTemplate.class)
+                        .dispatch(JobRequest.of(QueuetyHandlers.HELD, 0).expireAfter(Duration.ofSeconds(1)));
+            }
+        });
+        copyJobs("PENDING", MILLION, Map.of());
+    }
+
+    private void manyKeys() {
+        int keys = lab.scaled(MANY_KEYS);
+        Workload keyed = Workload.NO_OP.keys(keys).quota(1, Duration.ofHours(1), CountFrom.FINISH);
+        fill(keyed, 2 * keys);
+        run(keyed, keys);
+        copyJobs("PENDING", MILLION, Map.of());
     }
 
     private void future() {
