@@ -16,9 +16,18 @@ final class ErrorRedactor {
     private static final Pattern FRAME = Pattern.compile(
             "\\t+(at [\\w$./@<>-]+\\((Native Method|Unknown Source|<generated>|[\\w$]+\\.\\w+(:\\d+)?)\\)|\\.\\.\\. \\d+ more)");
 
+    /**
+     * What a handler threw starts with its type, and then a colon or a new line. So one line that starts with a word and a
+     * space is a reason of Queuety's own, and those quote no payload and no key.
+     */
+    private static final Pattern OWN_REASON = Pattern.compile("[A-Z][a-z]*(,? .*|\\.)");
+
     private ErrorRedactor() {}
 
     static String withoutMessages(String error) {
+        if (OWN_REASON.matcher(error).matches()) {
+            return error;
+        }
         String first = type(THROWN, firstLine(error)).findAny().orElse(HIDDEN);
         Stream<String> rest = error.lines()
                 .skip(1)

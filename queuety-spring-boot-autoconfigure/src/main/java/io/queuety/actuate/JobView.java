@@ -24,12 +24,12 @@ record JobView(
         Optional<String> error) {
 
     static JobView whole(Job job, Grants grants) {
-        return of(job, grants, job.error());
+        return of(job, grants, grants.error(job.error()));
     }
 
     /** Keeps only the error's first line: a page of stack traces would be megabytes. */
     static JobView brief(Job job, Grants grants) {
-        return of(job, grants, job.error().map(ErrorRedactor::firstLine));
+        return of(job, grants, grants.error(job.error()).map(ErrorRedactor::firstLine));
     }
 
     private static JobView of(Job job, Grants grants, Optional<String> error) {
@@ -47,6 +47,6 @@ record JobView(
                 job.createdAt(),
                 job.runAt(),
                 job.finishedAt(),
-                grants.error(error));
+                error);
     }
 }

@@ -27,6 +27,27 @@ class ErrorRedactorTests {
                 .doesNotContainIgnoringCase("secret");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "It timed out after PT5S, and its thread was interrupted.",
+                "Its worker's lease lapsed: the process died, froze or lost the database during this attempt.",
+                "The cost 500 is above the max of 100 of the limit 'tokens'. Split the work, or raise the limit.",
+                "Expired, since it had not started in time.",
+                "Expired."
+            })
+    void queuetysOwnReasonsStay(String reason) {
+        assertThat(ErrorRedactor.withoutMessages(reason)).isEqualTo(reason);
+    }
+
+    /** A class may have no package and an exception no stack trace. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Expired: a secret", "my.Refusal: It is secret.", "Refusal: x\nIt is secret.", "A$B: secret"})
+    void noThrownTextPassesForAReason(String thrown) {
+        assertThat(ErrorRedactor.withoutMessages(thrown)).doesNotContain("secret");
+    }
+
     @Test
     void textOfAnotherShapeIsHiddenWhole() {
         assertThat(ErrorRedactor.withoutMessages("Card 4242 was refused\nby the bank"))
