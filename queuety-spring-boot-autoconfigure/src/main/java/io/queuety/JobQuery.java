@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,16 @@ public final class JobQuery {
     /** Returns the id asked for. */
     public Optional<Long> id() {
         return Optional.ofNullable(conditions.id);
+    }
+
+    /** Selects the jobs with these ids, of which there may be up to 1,000. */
+    public JobQuery ids(Collection<Long> ids) {
+        return with(copy -> copy.ids = Set.copyOf(requireNonNull(ids, "ids")));
+    }
+
+    /** Returns the ids asked for. */
+    public Optional<Set<Long>> ids() {
+        return Optional.ofNullable(conditions.ids);
     }
 
     /** Selects this handler's jobs. */
@@ -141,6 +153,9 @@ public final class JobQuery {
         Long id;
 
         @Nullable
+        Set<Long> ids;
+
+        @Nullable
         String handler;
 
         @Nullable
@@ -165,7 +180,7 @@ public final class JobQuery {
         Instant createdBefore;
 
         List<?> values() {
-            return Arrays.asList(id, handler, status, queue, key, tag, batch, createdFrom, createdBefore);
+            return Arrays.asList(id, ids, handler, status, queue, key, tag, batch, createdFrom, createdBefore);
         }
     }
 }

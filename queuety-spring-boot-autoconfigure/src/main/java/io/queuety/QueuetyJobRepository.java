@@ -36,7 +36,7 @@ public interface QueuetyJobRepository {
 
     /**
      * Makes the matching failed jobs due now, with a fresh set of attempts, and returns their number. Cancelled jobs
-     * are retried only by a query for their id or that status.
+     * are retried only by a query for their ids or that status.
      */
     long retry(JobQuery query);
 

@@ -16,7 +16,6 @@ import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -87,10 +86,7 @@ abstract class ChainsContract extends Part {
         long last = client.dispatch(C.after(client.dispatch(B.after(first))));
         client.jobs().cancel(JobQuery.all().id(first));
         client.awaitCount(JobStatus.CANCELLED, 3);
-        client.context()
-                .getBean(Store.class)
-                .jobs()
-                .retry(JobQuery.all().id(first), Set.of(JobStatus.CANCELLED), lost -> {});
+        client.context().getBean(Store.class).jobs().retry(JobQuery.all().id(first), lost -> {});
 
         worker().awaitStatus(last, JobStatus.COMPLETED);
     }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -245,6 +246,25 @@ abstract class JobsContract extends Part {
         assertThat(app.jobs().retry(JobQuery.all())).isZero();
         assertThat(app.jobs().retry(JobQuery.all().id(ids.get(0)))).isEqualTo(1);
         assertThat(app.drain()).hasSize(3);
+    }
+
+    @Test
+    void aQueryByIdsSelectsThoseJobsAndNoOthers() {
+        App app = manual();
+        List<Long> ids = List.of(app.dispatch(A), app.dispatch(A), app.dispatch(A));
+        JobQuery two = JobQuery.all().ids(List.of(ids.get(0), ids.get(2)));
+
+        assertThat(app.jobs().cancel(JobQuery.all().ids(List.of()))).isZero();
+        assertThat(app.jobs().cancel(two)).isEqualTo(2);
+        assertThat(app.jobs().search(JobQuery.all().status(JobStatus.PENDING), 0, 5))
+                .extracting(Job::id)
+                .containsExactly(ids.get(1));
+        assertThat(app.jobs().retry(two)).isEqualTo(2);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> app.jobs()
+                        .count(JobQuery.all()
+                                .ids(LongStream.range(0, 1001).boxed().toList())))
+                .withMessageContaining("1001 ids");
     }
 
     @Test

@@ -139,12 +139,41 @@ final class JdbcJobTable implements JobTable {
     }
 
     @Override
-    public long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried) {
-        return eachBatch(query, condition(from) + " AND " + NOT_IN_CANCELLED_BATCH, found -> {
-            List<Long> retried = database.transaction(session -> retry(session, found, from));
+    public long retry(JobQuery query, Consumer<List<Long>> onRetried) {
+        return eachBatch(query, retriable(query), found -> {
+            List<Long> retried = database.transaction(session -> retry(session, found, retriedFrom(query)));
             onRetried.accept(retried);
             return retried.size();
         });
+    }
+
+    @Override
+    public void findRetriable(JobQuery query, Consumer<List<Long>> onFound) {
+        find(query, retriable(query), onFound);
+    }
+
+    @Override
+    public void findCancellable(JobQuery query, Consumer<List<Long>> onFound) {
+        find(query, condition(CANCELLABLE), onFound);
+    }
+
+    private void find(JobQuery query, String condition, Consumer<List<Long>> onFound) {
+        eachBatch(query, condition, found -> {
+            onFound.accept(found);
+            return found.size();
+        });
+    }
+
+    private static String retriable(JobQuery query) {
+        return condition(retriedFrom(query)) + " AND " + NOT_IN_CANCELLED_BATCH;
+    }
+
+    /** Someone has decided against a cancelled job, so only a query for it or for its status brings it back. */
+    private static Set<JobStatus> retriedFrom(JobQuery query) {
+        boolean named = query.id().isPresent()
+                || query.ids().isPresent()
+                || query.status().isPresent();
+        return named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED);
     }
 
     private List<Long> retry(Session session, List<Long> found, Set<JobStatus> from) throws SQLException {

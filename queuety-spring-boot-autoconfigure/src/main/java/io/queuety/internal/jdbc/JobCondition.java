@@ -18,6 +18,7 @@ record JobCondition(String sql, List<Object> args) {
     static JobCondition of(JobQuery query, Session session) throws SQLException {
         JobCondition filter = new JobCondition("NOT permit", List.of())
                 .and("id = ?", query.id())
+                .and("id IN (?)", query.ids())
                 .and("{handler} = ?", query.handler())
                 .and("job_key = ?", query.key())
                 .and("tag = ?", query.tag())

@@ -4,7 +4,6 @@ import io.queuety.Explanation;
 import io.queuety.Job;
 import io.queuety.JobProgress;
 import io.queuety.JobQuery;
-import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.internal.claim.Wakeups;
@@ -81,11 +80,7 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
 
     @Override
     public long retry(JobQuery query) {
-        boolean named = query.id().isPresent() || query.status().isPresent();
-        long retried = jobs.retry(
-                checked(query),
-                named ? Set.of(JobStatus.FAILED, JobStatus.CANCELLED) : Set.of(JobStatus.FAILED),
-                followUps::afterRetry);
+        long retried = jobs.retry(checked(query), followUps::afterRetry);
         wakeups.everywhere();
         followUps.catchUp();
         return retried;
@@ -121,6 +116,11 @@ public final class DefaultJobRepository implements QueuetyJobRepository {
         query.queue().ifPresent(queue -> Bounds.name("queue's name", queue));
         query.key().ifPresent(key -> Bounds.text("key", key));
         query.tag().ifPresent(tag -> Bounds.text("tag", tag));
+        int ids = query.ids().map(Set::size).orElse(0);
+        if (ids > Bounds.PAGE_SIZE) {
+            throw new IllegalArgumentException(
+                    "The query has " + ids + " ids, and the limit is " + Bounds.PAGE_SIZE + ". Split it.");
+        }
         return query;
     }
 }

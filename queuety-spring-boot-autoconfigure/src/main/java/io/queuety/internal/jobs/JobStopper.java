@@ -20,7 +20,7 @@ public final class JobStopper {
     }
 
     long cancel(JobQuery query) {
-        return followedUp(jobs.inBatches(query, Set.of(JobStatus.PENDING, JobStatus.FAILED), completion::cancel));
+        return followedUp(jobs.inBatches(query, JobTable.CANCELLABLE, completion::cancel));
     }
 
     long abort(JobQuery query) {

@@ -16,6 +16,8 @@ import java.util.function.ToIntFunction;
 /** Finds and changes jobs for people. Reads join the caller's transaction. */
 public interface JobTable {
 
+    Set<JobStatus> CANCELLABLE = Set.of(JobStatus.PENDING, JobStatus.FAILED);
+
     List<Job> search(JobQuery query, long offset, int most);
 
     long count(JobQuery query);
@@ -29,8 +31,14 @@ public interface JobTable {
 
     List<LogEntry> log(long id, int most);
 
-    /** Makes the matching jobs that have one of these statuses pending, tells of them in batches, and returns their number. */
-    long retry(JobQuery query, Set<JobStatus> from, Consumer<List<Long>> onRetried);
+    /** Makes the matching jobs that can be retried pending, tells of them in batches, and returns their number. */
+    long retry(JobQuery query, Consumer<List<Long>> onRetried);
+
+    /** Tells of the jobs that {@link #retry} would take now, in batches and by rising id. */
+    void findRetriable(JobQuery query, Consumer<List<Long>> onFound);
+
+    /** Tells of the jobs that a cancel would take now, in the same way. */
+    void findCancellable(JobQuery query, Consumer<List<Long>> onFound);
 
     long highestId();
 
