@@ -66,6 +66,10 @@ public final class Browser implements AutoCloseable {
         driver.get(url);
     }
 
+    public void back() {
+        driver.navigate().back();
+    }
+
     public void forgetCookies() {
         driver.manage().deleteAllCookies();
     }
@@ -90,11 +94,34 @@ public final class Browser implements AutoCloseable {
 
     /** Clicks the link or button with this text, in the open dialog if there is one. */
     public void click(String text) {
-        eventually(() -> driver.findElements(By.cssSelector("dialog[open]")).stream()
+        eventually(() -> control(text).click());
+    }
+
+    /** Clicks it, and sends the second click of a double click to the same spot once the page shows these texts. */
+    public void doubleClick(String text, String selector, String... texts) {
+        eventually(() -> control(text));
+        Map<?, ?> box =
+                (Map<?, ?>) driver.executeScript("return arguments[0].getBoundingClientRect().toJSON()", control(text));
+        double x = ((Number) box.get("right")).doubleValue() - 10;
+        double y = ((Number) box.get("top")).doubleValue() + 10;
+        clickAt(x, y, 1);
+        sees(selector, texts);
+        clickAt(x, y, 2);
+    }
+
+    private void clickAt(double x, double y, int count) {
+        for (String type : List.of("mousePressed", "mouseReleased")) {
+            driver.executeCdpCommand(
+                    "Input.dispatchMouseEvent",
+                    Map.of("type", type, "x", x, "y", y, "button", "left", "clickCount", count));
+        }
+    }
+
+    private WebElement control(String text) {
+        return driver.findElements(By.cssSelector("dialog[open]")).stream()
                 .findFirst()
                 .orElse(find("body"))
-                .findElement(By.xpath(".//*[self::a or self::button][normalize-space()='" + text + "']"))
-                .click());
+                .findElement(By.xpath(".//*[self::a or self::button][normalize-space()='" + text + "']"));
     }
 
     public void fill(String name, String value) {

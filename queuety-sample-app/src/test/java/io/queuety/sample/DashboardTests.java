@@ -148,7 +148,7 @@ class DashboardTests {
         browser.click("Apply");
         browser.sees("dialog", "The window is 'soon'");
         browser.screenshot("change-limit");
-        browser.fill("window", "1h");
+        browser.fill("window", "59m 60 s");
         browser.click("Apply");
         browser.sees(".limit", "3 per 1h", "Changed");
 
@@ -300,6 +300,7 @@ class DashboardTests {
         browser.prefer("dark");
         open("#/limit?name=tenant");
         browser.sees("tbody tr", "acme", "Full", "3 of 3");
+        assertThat(browser.find(".heading").getText()).contains("Per key").doesNotContain("Full");
         browser.screenshot("keys-dark");
         browser.resize(360, 1400);
 
@@ -314,6 +315,104 @@ class DashboardTests {
             browser.screenshot("phone-" + pages.indexOf(page));
         }
         assertThat(browser.find("body").getCssValue("background-color")).isEqualTo("rgba(14, 16, 25, 1)");
+    }
+
+    @Test
+    void aLimitThatIsTooSmallForItsJobsSaysSo() {
+        limiter.register("openai-output", 50, Duration.ofMinutes(1));
+        queuety.dispatch(new Prompt("Write a haiku.").toJob());
+        open("");
+
+        browser.sees(".stuck", "1 job of call_openai cannot start", "above the max that is set for openai-output");
+        browser.sees("[data-limit=openai-output]", "Too small", "Backlog\n1");
+        browser.screenshot("too-small");
+        jobs.cancel(JobQuery.all());
+        limiter.unregister("openai-output");
+    }
+
+    @Test
+    void anIdleKeyIsGivenAPlanAndAPauseWhichAreThenUndone() {
+        open("#/limit?name=openai-tenant");
+        browser.fill("key", "initech ");
+        browser.click("Find");
+        browser.click("Set a plan");
+        browser.fill("max", "40");
+        browser.fill("window", "1m 30s");
+        browser.click("Apply");
+        browser.sees(".limit", "0 of 40 used by the key initech");
+        limiter.pause("openai-tenant", "initech");
+        browser.click("All keys");
+
+        browser.sees(".heading", "Per key", "1 key paused");
+        browser.sees("main", "initech", "Paused", "40 per 90s");
+        browser.screenshot("idle-key");
+        browser.click("Undo change");
+        browser.sees("#notice", "initech has no plan any more");
+        eventually(() -> assertThat(browser.find("main").getText()).doesNotContain("Undo change"));
+        browser.click("Resume");
+        browser.sees("#notice", "Resumed initech");
+        assertThat(limiter.status("openai-tenant", "initech"))
+                .matches(status -> !status.paused() && !status.registered());
+    }
+
+    @Test
+    void aDoubleClickActsOnce() {
+        open("#/limit?name=ping");
+
+        browser.doubleClick("Pause", ".heading", "Resume");
+
+        assertThat(browser.find(".heading button").getDomAttribute("aria-busy")).isNull();
+        assertThat(posts()).isOne();
+        assertThat(limiter.status("ping").paused()).isTrue();
+        limiter.resume("ping");
+
+        open("#/jobs/" + queuety.dispatch("fail_once", null));
+        browser.sees(".heading", "Retry");
+        browser.evaluate("[1, 2].forEach(() => document.querySelector('.heading .primary').click())");
+        browser.sees(".heading", "Completed");
+        assertThat(posts()).isEqualTo(2);
+    }
+
+    @Test
+    void aProvidersPauseIsMadeToLastAndAResumeThatChangesNothingSaysSo() {
+        limiter.pauseFor("openai-input", Duration.ofHours(1));
+        open("#/limit?name=call_openai");
+        browser.sees("main", "The pause of openai-input holds its jobs");
+        assertThat(browser.find(".heading").getText()).contains("Paused").doesNotContain("Resume");
+        browser.click("openai-input");
+        browser.sees(".heading", "openai-input", "Paused, ends in", "Resume");
+        browser.screenshot("providers-pause");
+
+        browser.click("Pause");
+        eventually(() -> assertThat(browser.find(".heading .badge").getText()).isEqualTo("Paused"));
+        assertThat(limiter.status("openai-input").pausedUntil()).isEmpty();
+
+        browser.click("Live");
+        browser.sees(".age", "Updated");
+        limiter.resume("openai-input");
+        browser.click("Resume");
+        browser.sees("#notice", "openai-input was not paused, so nothing has changed");
+    }
+
+    @Test
+    void aPastedIdOrTagIsFoundAndBackClosesTheDialog() {
+        long id = queuety.dispatch(JobRequest.of("ping", "").tag("pasted").delay(Duration.ofDays(1)));
+        queuety.dispatch(JobRequest.of("ping", "").tag("pasted ").delay(Duration.ofDays(1)));
+        open("#/jobs?tag=pasted+");
+        browser.sees("tbody", "#" + (id + 1));
+        browser.click("Search");
+        assertThat(browser.evaluate("location.hash")).isEqualTo("#/jobs?tag=pasted+");
+
+        browser.fill("tag", " pasted  ");
+        browser.fill("id", "#" + id + " ");
+        browser.click("Search");
+        browser.sees("tbody", "#" + id);
+        assertThat(browser.find("tbody a").getCssValue("white-space")).isEqualTo("nowrap");
+
+        browser.click("Cancel all");
+        browser.sees("dialog", "Cancel 1 job?");
+        browser.back();
+        eventually(() -> assertThat(browser.find("dialog").isDisplayed()).isFalse());
     }
 
     @Test
@@ -367,6 +466,12 @@ class DashboardTests {
             job.onAbort(() -> stopped.complete("enough"));
             job.reportResult(stopped.join());
         }
+    }
+
+    /** Counts the changes that the page has sent since it was loaded. */
+    private long posts() {
+        return (Long) browser.evaluate("performance.getEntriesByType('resource')"
+                + ".filter(({name}) => /(pause|resume|retry)$/.test(name)).length");
     }
 
     private void open(String page) {

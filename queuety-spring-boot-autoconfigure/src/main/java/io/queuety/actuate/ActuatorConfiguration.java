@@ -86,6 +86,7 @@ public final class ActuatorConfiguration {
             Views.LimitDetail.class,
             JobPages.Found.class,
             JobPages.Detail.class,
+            JobActions.Selection.class,
             BatchPages.Found.class,
             BatchPages.Detail.class,
             Grants.class
@@ -108,10 +109,15 @@ public final class ActuatorConfiguration {
                 InstantSource databaseClock =
                         () -> Micros.instant(store.limits().stamp().now());
                 return new QueuetyEndpoint(
-                        new ClusterPages(snapshots, reports, new LimitUse(reports, inspector, grants)),
+                        new ClusterPages(
+                                snapshots,
+                                reports,
+                                new LimitUse(reports),
+                                new LimitKeys(reports, inspector, store.limits(), grants)),
                         new JobPages(jobs, store, databaseClock, grants),
                         new BatchPages(batches, databaseClock),
-                        new Actions(jobs, limiter, snapshots, grants),
+                        new JobActions(jobs, store.jobs(), grants),
+                        new LimitActions(limiter, snapshots, store.limits()),
                         grants);
             }
 

@@ -43,9 +43,7 @@ final class BatchPages {
     }
 
     Map<String, Object> cancel(Request request) {
-        long id = request.allowing(List.of("id"))
-                .number("id", 1, Long.MAX_VALUE)
-                .orElseThrow(() -> Request.missing("id"));
+        long id = request.allowing(List.of("id")).id("id").orElseThrow(() -> Request.missing("id"));
         return Map.of("jobs", batches.cancel(find(id).id()));
     }
 

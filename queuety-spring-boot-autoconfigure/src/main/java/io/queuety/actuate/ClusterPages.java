@@ -1,9 +1,11 @@
 package io.queuety.actuate;
 
 import io.queuety.Limit;
+import io.queuety.actuate.LimitKeys.FoundKey;
 import io.queuety.actuate.Snapshot.HandlerState;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Views.HandlerRow;
+import io.queuety.actuate.Views.History;
 import io.queuety.actuate.Views.LimitDetail;
 import io.queuety.actuate.Views.LimitRow;
 import io.queuety.actuate.Views.Overview;
@@ -12,11 +14,14 @@ import io.queuety.actuate.Views.Status;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Backlog;
+import io.queuety.internal.store.Reports.KeyCounts;
 import io.queuety.internal.store.Reports.RecentRuns;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for the whole cluster, and for one handler or limit in it. */
@@ -29,17 +34,25 @@ final class ClusterPages {
     private final Snapshots snapshots;
     private final Reports reports;
     private final LimitUse use;
+    private final LimitKeys keys;
     private @Nullable Rows rows;
 
-    ClusterPages(Snapshots snapshots, Reports reports, LimitUse use) {
+    ClusterPages(Snapshots snapshots, Reports reports, LimitUse use, LimitKeys keys) {
         this.snapshots = snapshots;
         this.reports = reports;
         this.use = use;
+        this.keys = keys;
     }
 
     Overview overview() {
         Snapshot snapshot = snapshots.current();
         Rows rows = rows(snapshot);
+        Map<String, Long> pausedKeys = new TreeMap<>();
+        keys.counts(snapshot, snapshot.limits().keySet()).forEach((name, counts) -> {
+            if (counts.paused() > 0) {
+                pausedKeys.put(name, counts.paused());
+            }
+        });
         return new Overview(
                 snapshot.now(),
                 snapshot.handlers().values().stream().map(rows::handler).toList(),
@@ -47,12 +60,16 @@ final class ClusterPages {
                         .filter(LimitState::restricts)
                         .map(rows::limit)
                         .toList(),
-                snapshot.queues().entrySet().stream().map(ClusterPages::queue).toList(),
-                snapshot.workers());
+                snapshot.queues().entrySet().stream()
+                        .map(queue -> queue(queue, snapshot))
+                        .toList(),
+                snapshot.workers(),
+                rows.stuck(),
+                pausedKeys);
     }
 
     LimitDetail limit(Request request) {
-        request.allowing(List.of("name", "span", "keys"));
+        request.allowing(List.of("name", "span", "keys", "key"));
         String name = request.text("name").orElseThrow(() -> Request.missing("name"));
         Optional<Duration> span = request.duration("span");
         int mostKeys = request.number("keys", 1, MOST_KEYS).orElse(DEFAULT_KEYS).intValue();
@@ -60,17 +77,46 @@ final class ClusterPages {
         Rows rows = rows(snapshot);
         LimitState limit = snapshot.limit(name);
         LimitRow row = rows.limit(limit);
-        LimitUse.Detail detail = use.of(limit, snapshot.now(), span, mostKeys);
+        KeyCounts counts = keys.counts(snapshot, List.of(name)).getOrDefault(name, KeyCounts.NONE);
+        Optional<String> key = request.text("key");
+        List<FoundKey> first = key.map(one -> keys.named(limit, one))
+                .orElseGet(() -> keys.busiest(limit, snapshot.now(), span, mostKeys));
+        List<FoundKey> others = key.isPresent() || counts.all() == 0
+                ? List.of()
+                : keys.withSettings(limit, snapshot.now(), first, mostKeys);
         return new LimitDetail(
                 snapshot.now(),
                 name,
                 row.status(),
+                row.pauses(),
+                rows.stuck().stream().filter(stuck -> concerns(stuck, limit)).toList(),
                 snapshot.handlersOf(limit).stream().map(rows::handler).toList(),
                 row.due(),
                 row.dueCost(),
                 row.drainSeconds(),
-                detail.history(),
-                detail.keys());
+                history(limit, first.stream().findFirst(), snapshot.now(), span),
+                first.stream().map(FoundKey::row).toList(),
+                others.stream().map(FoundKey::row).toList(),
+                counts.paused(),
+                counts.all());
+    }
+
+    /** Has the next answer show a change that was just made. */
+    void expire() {
+        snapshots.expire();
+    }
+
+    /** The history is that of the first key shown, where that key counts apart from the others. */
+    private Optional<History> history(
+            LimitState limit, Optional<FoundKey> first, Instant now, Optional<Duration> span) {
+        return first.filter(FoundKey::countsApart)
+                .map(key -> use.history(limit, key.status(), key.name(), now, span))
+                .orElseGet(() -> use.history(limit, limit.status(), limit.perKey() ? "" : null, now, span));
+    }
+
+    private static boolean concerns(Stuck stuck, LimitState limit) {
+        return limit.handlers().contains(stuck.handler())
+                || stuck.limit().filter(limit.status().name()::equals).isPresent();
     }
 
     /** The dashboard asks for the overview and for each limit, and one sum of the recent runs serves them all. */
@@ -78,17 +124,21 @@ final class ClusterPages {
         if (rows == null || !rows.snapshot().now().equals(snapshot.now())) {
             rows = new Rows(
                     snapshot,
-                    reports.recentRuns(snapshot.handlers().keySet(), Micros.of(snapshot.now()), MINUTE_MICROS));
+                    reports.recentRuns(snapshot.handlers().keySet(), Micros.of(snapshot.now()), MINUTE_MICROS),
+                    new StuckJobs(reports).in(snapshot));
         }
         return rows;
     }
 
-    private static QueueRow queue(Map.Entry<String, Backlog> queue) {
+    private static QueueRow queue(Map.Entry<String, Backlog> queue, Snapshot snapshot) {
         Backlog jobs = queue.getValue();
-        return new QueueRow(queue.getKey(), jobs.pending(), jobs.due(), jobs.processing(), jobs.failed());
+        long workers = snapshot.workers().stream()
+                .filter(worker -> worker.serves(queue.getKey()))
+                .count();
+        return new QueueRow(queue.getKey(), jobs.pending(), jobs.due(), jobs.processing(), jobs.failed(), workers);
     }
 
-    private record Rows(Snapshot snapshot, Map<String, RecentRuns> recent) {
+    private record Rows(Snapshot snapshot, Map<String, RecentRuns> recent, List<Stuck> stuck) {
 
         HandlerRow handler(HandlerState handler) {
             List<LimitState> limits = snapshot.limitsOf(handler.name());
@@ -99,7 +149,7 @@ final class ClusterPages {
                             .filter(LimitState::restricts)
                             .map(limit -> limit.status().name())
                             .toList(),
-                    limits.stream().anyMatch(limit -> limit.status().paused()),
+                    !snapshot.pauses(handler.name()).isEmpty(),
                     handler.workers(),
                     jobs.pending(),
                     jobs.due(),
@@ -115,6 +165,7 @@ final class ClusterPages {
             return new LimitRow(
                     limit.status().name(),
                     Status.of(limit.status(), limit.provider(), limit.perKey(), limit.nextStart()),
+                    snapshot.pauses(limit.status().name()),
                     limit.allHandlers(),
                     limit.backlog().due(),
                     weighted ? limit.backlog().dueAmount() : Optional.empty(),

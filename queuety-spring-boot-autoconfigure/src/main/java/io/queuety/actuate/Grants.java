@@ -15,6 +15,14 @@ record Grants(boolean write, boolean payloads, boolean keys) {
         return key.filter(any -> keys);
     }
 
+    /** A search would confirm a guessed key. */
+    void checkSearchByKey() {
+        if (!keys) {
+            throw new IllegalArgumentException(
+                    "Keys are hidden. Set queuety.endpoint.show-keys=true to search by key.");
+        }
+    }
+
     Optional<String> error(Optional<String> error) {
         return payloads ? error : error.map(ErrorRedactor::withoutMessages);
     }

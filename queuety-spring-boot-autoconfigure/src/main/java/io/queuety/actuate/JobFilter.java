@@ -19,22 +19,15 @@ final class JobFilter {
     /** Refuses parameters that are neither conditions nor among the others. */
     static JobQuery read(Request request, Grants grants, String... others) {
         request.allowing(Stream.concat(CONDITIONS.stream(), Stream.of(others)).toList());
-        if (!grants.keys() && request.text("key").isPresent()) {
-            // Searching would confirm a guessed key.
-            throw new IllegalArgumentException(
-                    "Keys are hidden. Set queuety.endpoint.show-keys=true to select jobs by key.");
-        }
+        request.text("key").ifPresent(key -> grants.checkSearchByKey());
         JobQuery query = JobQuery.all();
-        query = request.number("id", 1, Long.MAX_VALUE).map(query::id).orElse(query);
+        query = request.id("id").map(query::id).orElse(query);
         query = request.text("handler").map(query::handler).orElse(query);
         query = status(request).map(query::status).orElse(query);
         query = request.text("queue").map(query::queue).orElse(query);
         query = request.text("key").map(query::key).orElse(query);
         query = request.text("tag").map(query::tag).orElse(query);
-        query = request.number("batch", 1, Long.MAX_VALUE)
-                .map(JobBatchId::new)
-                .map(query::batch)
-                .orElse(query);
+        query = request.id("batch").map(JobBatchId::new).map(query::batch).orElse(query);
         query = request.instant("from").map(query::createdFrom).orElse(query);
         return request.instant("before").map(query::createdBefore).orElse(query);
     }

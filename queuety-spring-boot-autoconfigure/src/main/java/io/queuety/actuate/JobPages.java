@@ -41,7 +41,6 @@ final class JobPages {
         int page = request.number("page", 0, LAST_PAGE).orElse(0L).intValue();
         int size =
                 request.number("size", 1, Bounds.PAGE_SIZE).orElse(DEFAULT_SIZE).intValue();
-        // Before the count: the dashboard acts on the jobs dispatched before this instant, and shows the count.
         Instant now = databaseClock.instant();
         List<JobView> found = jobs.search(query, page, size).stream()
                 .map(job -> JobView.brief(job, grants))
@@ -72,6 +71,11 @@ final class JobPages {
                 jobs.progress(id),
                 steps(id),
                 grants.payloads() ? store.notes().result(id) : Optional.empty());
+    }
+
+    /** Costs one small statement, so the dashboard asks every second to learn whether the database answers. */
+    Map<String, Instant> clock() {
+        return Map.of("now", databaseClock.instant());
     }
 
     private List<Step> steps(long id) {

@@ -5,15 +5,9 @@ import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Views.History;
-import io.queuety.actuate.Views.KeyRow;
-import io.queuety.actuate.Views.Status;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
-import io.queuety.internal.store.Reports.KeyUse;
-import io.queuety.internal.store.Reports.Takers;
-import io.queuety.internal.usage.ClusterView;
-import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.usage.LimitInspector.Inspection;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,90 +16,83 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A limit's use over time and its busiest keys. Both come from the log, so every process shows the same. */
+/** A limit's use over time. It comes from the log, so every process shows the same. */
 final class LimitUse {
 
-    private static final int INSTANTS = 120;
+    private static final int STEPS = 120;
     private static final int WINDOWS_SHOWN = 3;
     private static final long SHORTEST_SPAN = Micros.of(Duration.ofMinutes(2));
 
+    /** Each is worked out from the cron expression, and makes the statement longer. */
+    private static final int MOST_RESETS = 500;
+
     private final Reports reports;
-    private final LimitInspector inspector;
-    private final Grants grants;
 
-    LimitUse(Reports reports, LimitInspector inspector, Grants grants) {
+    LimitUse(Reports reports) {
         this.reports = reports;
-        this.inspector = inspector;
-        this.grants = grants;
     }
 
-    /** The history of a per-key limit is that of its busiest key. A limit that is only a breaker has none. */
-    record Detail(Optional<History> history, List<KeyRow> keys) {}
-
-    Detail of(LimitState limit, Instant at, Optional<Duration> asked, int mostKeys) {
-        if (!limit.restricts()) {
-            return new Detail(Optional.empty(), List.of());
-        }
-        long now = Micros.of(at);
-        Counting counting = counting(limit, limit.status());
-        long span = asked.map(Micros::of).orElse(Math.max(SHORTEST_SPAN, WINDOWS_SHOWN * counting.window()));
-        if (!limit.perKey()) {
-            return new Detail(history(limit, limit.status(), null, now, span), List.of());
-        }
-        // SQL has no empty list, and a limit that only jobs name has no handlers.
-        Takers takers = new Takers(
-                limit.handlers().isEmpty() ? List.of(limit.status().name()) : limit.handlers(),
-                limit.backlog().named());
-        List<KeyUse> keys = reports.busiestKeys(counting, takers, now, mostKeys);
-        if (keys.isEmpty()) {
-            return new Detail(history(limit, limit.status(), "", now, span), List.of());
-        }
-        ClusterView view = inspector.view();
-        List<String> name = List.of(limit.status().name());
-        List<Inspection> states = keys.stream()
-                .map(key -> inspector.inspect(view, name, key.key()).get(0))
-                .toList();
-        List<KeyRow> rows = new ArrayList<>();
-        for (int i = 0; i < keys.size(); i++) {
-            rows.add(row(keys.get(i), states.get(i)));
-        }
-        return new Detail(history(limit, states.get(0).status(), keys.get(0).key(), now, span), rows);
-    }
-
-    private KeyRow row(KeyUse use, Inspection state) {
-        Optional<String> key = Optional.of(use.key()).filter(text -> !text.isEmpty());
-        return new KeyRow(
-                grants.key(key),
-                key.isPresent() && !grants.keys(),
-                Status.of(state.status(), state.provider(), true, state.status().timeUntilAvailable()),
-                use.pending());
-    }
-
-    private Optional<History> history(LimitState limit, LimitStatus status, @Nullable String key, long now, long span) {
+    /** Takes the status of one key, or with null that of all jobs. A limit that is only a breaker has no history. */
+    Optional<History> history(
+            LimitState limit, LimitStatus status, @Nullable String key, Instant at, Optional<Duration> asked) {
         if (status.limit().isEmpty() && status.concurrency().isEmpty()) {
             return Optional.empty();
         }
-        long step = Math.max(1, span / INSTANTS);
+        long now = Micros.of(at);
+        Counting counting = counting(limit.members(), status);
+        long span = span(counting, asked);
+        long since =
+                counting.resets(now - span, now).skip(MOST_RESETS).findFirst().orElse(now - span);
+        long step = Math.max(1, (now - since) / STEPS);
         // Multiples of the step: other instants on every refresh would make the line flicker.
-        long first = ((now - 1) / step - (INSTANTS - 1)) * step;
-        List<Long> used = new ArrayList<>(reports.useOverTime(counting(limit, status), key, first, step, INSTANTS));
+        long first = ((now - 1) / step - (STEPS - 1)) * step;
         List<Double> times = new ArrayList<>();
-        for (int i = 0; i < INSTANTS; i++) {
+        for (int i = 0; i < STEPS; i++) {
             times.add((first + i * step) / 1e6);
         }
         times.add(now / 1e6);
-        used.add(status.limit().isPresent() ? status.used() : status.running());
+        List<Long> used = new ArrayList<>(reports.useOverTime(counting, key, first, step, STEPS + 1));
+        used.set(STEPS, Math.max(used.get(STEPS), status.limit().isPresent() ? status.used() : status.running()));
         return Optional.of(new History(times, used));
     }
 
-    static Counting counting(LimitState limit, LimitStatus status) {
+    /**
+     * Takes the status that was read with an instant's window, for one key or with null for all jobs. The inspector takes
+     * no lock, so it also counts the runs that have started since that instant, beside those whose places they took. That
+     * is enough to refuse by, but would show a full limit as broken, so the use is then counted as it was at the instant.
+     */
+    Inspection asOf(long now, Inspection read, List<String> members, @Nullable String key) {
+        LimitStatus status = read.status();
+        if (status.limit().filter(rate -> status.used() > rate.max()).isEmpty()) {
+            return read;
+        }
+        return new Inspection(
+                new LimitStatus(
+                        status.name(),
+                        status.limit(),
+                        status.registered(),
+                        reports.useOverTime(counting(members, status), key, now, 1, 1)
+                                .get(0),
+                        status.running(),
+                        status.concurrency(),
+                        status.paused(),
+                        status.pausedUntil(),
+                        status.timeUntilAvailable()),
+                read.provider());
+    }
+
+    static long span(Counting counting, Optional<Duration> asked) {
+        return asked.map(Micros::of).orElse(Math.max(SHORTEST_SPAN, WINDOWS_SHOWN * counting.window()));
+    }
+
+    static Counting counting(List<String> members, LimitStatus status) {
         if (status.limit().isEmpty()) {
-            return new Counting(limit.members(), 0, null, false, true, false);
+            return new Counting(members, 0, null, false, true, false);
         }
         Limit rate = status.limit().orElseThrow();
         boolean slides = rate.resets().isEmpty();
         return new Counting(
-                limit.members(),
+                members,
                 Micros.of(rate.window()),
                 slides ? null : instant -> lastReset(rate, instant),
                 slides && rate.countFrom() == CountFrom.START,

@@ -32,14 +32,22 @@ final class QueuetyEndpoint {
     private final ClusterPages cluster;
     private final JobPages jobs;
     private final BatchPages batches;
-    private final Actions actions;
+    private final JobActions jobActions;
+    private final LimitActions limitActions;
     private final Grants grants;
 
-    QueuetyEndpoint(ClusterPages cluster, JobPages jobs, BatchPages batches, Actions actions, Grants grants) {
+    QueuetyEndpoint(
+            ClusterPages cluster,
+            JobPages jobs,
+            BatchPages batches,
+            JobActions jobActions,
+            LimitActions limitActions,
+            Grants grants) {
         this.cluster = cluster;
         this.jobs = jobs;
         this.batches = batches;
-        this.actions = actions;
+        this.jobActions = jobActions;
+        this.limitActions = limitActions;
         this.grants = grants;
     }
 
@@ -61,6 +69,7 @@ final class QueuetyEndpoint {
         String route = String.join("/", path);
         return Replies.json(() -> {
             Map<String, Object> done = perform(route, request);
+            cluster.expire();
             Principal user = security.getPrincipal();
             log.info("{} called {}: {}", user == null ? "Someone" : Bounds.quote(user.getName()), route, done);
             return done;
@@ -70,6 +79,9 @@ final class QueuetyEndpoint {
     private Object answer(String route, Request request) {
         if (route.equals("jobs")) {
             return jobs.search(request);
+        }
+        if (route.equals("selection")) {
+            return jobActions.selection(request);
         }
         if (route.equals("limit")) {
             return cluster.limit(request);
@@ -88,21 +100,22 @@ final class QueuetyEndpoint {
         request.allowing(List.of());
         return switch (route) {
             case "" -> cluster.overview();
+            case "clock" -> jobs.clock();
             case "access" -> grants;
-            default -> throw unknown(route, "jobs, jobs/ID, batches, batches/ID, limit, access, ui");
+            default -> throw unknown(route, "jobs, jobs/ID, selection, batches, batches/ID, limit, clock, access, ui");
         };
     }
 
     private Map<String, Object> perform(String route, Request request) {
         return switch (route) {
-            case "jobs/retry" -> actions.retry(request);
-            case "jobs/cancel" -> actions.cancel(request);
-            case "jobs/abort" -> actions.abort(request);
+            case "jobs/retry" -> jobActions.retry(request);
+            case "jobs/cancel" -> jobActions.cancel(request);
+            case "jobs/abort" -> jobActions.abort(request);
             case "batches/cancel" -> batches.cancel(request);
-            case "limit/pause" -> actions.pause(request);
-            case "limit/resume" -> actions.resume(request);
-            case "limit/register" -> actions.register(request);
-            case "limit/unregister" -> actions.unregister(request);
+            case "limit/pause" -> limitActions.pause(request);
+            case "limit/resume" -> limitActions.resume(request);
+            case "limit/register" -> limitActions.register(request);
+            case "limit/unregister" -> limitActions.unregister(request);
             default ->
                 throw unknown(
                         route,

@@ -4,12 +4,10 @@ import io.queuety.internal.limit.Bounds;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.springframework.boot.convert.DurationStyle;
 
 /** A request's query parameters and JSON fields. One that is wrong gets an {@link IllegalArgumentException}. */
 final class Request {
@@ -34,17 +32,27 @@ final class Request {
     }
 
     Optional<String> text(String name) {
+        return longText(name).map(text -> Bounds.text("parameter '" + name + "'", text));
+    }
+
+    /** Returns a text that the caller must check. */
+    Optional<String> longText(String name) {
         if (!parameters.containsKey(name)) {
             return Optional.empty();
         }
         if (parameters.get(name) instanceof String text) {
-            return Optional.of(Bounds.text("parameter '" + name + "'", text));
+            return Optional.of(text);
         }
         throw new IllegalArgumentException("The parameter '" + name + "' is null or repeated. Give it one value.");
     }
 
     Optional<Long> number(String name, long least, long most) {
         return text(name).map(text -> number(name, text, least, most));
+    }
+
+    /** Reads an id, also as the dashboard prints it: {@code #8}. */
+    Optional<Long> id(String name) {
+        return text(name).map(text -> number(name, text.strip().replaceFirst("^#", ""), 1, Long.MAX_VALUE));
     }
 
     static long number(String name, String text, long least, long most) {
@@ -66,8 +74,8 @@ final class Request {
     Optional<Duration> duration(String name) {
         return parsed(
                 name,
-                "a length of time from 1ms to 366d, such as 60s",
-                text -> Optional.of(DurationStyle.detectAndParse(text, ChronoUnit.SECONDS))
+                "a length of time from 1ms to 366d, such as 60s or 1m 30s",
+                text -> Optional.of(Lengths.parse(text))
                         .filter(length -> length.compareTo(Duration.ofMillis(1)) >= 0
                                 && length.compareTo(Duration.ofDays(366)) <= 0));
     }
@@ -84,8 +92,8 @@ final class Request {
     private static <T> T parse(String name, String text, String expected, Function<String, Optional<T>> parser) {
         String problem = "The " + name + " is " + Bounds.quote(text) + ". Give " + expected + ".";
         try {
-            return parser.apply(text).orElseThrow(IllegalArgumentException::new);
-        } catch (IllegalArgumentException | DateTimeException e) {
+            return parser.apply(text.strip()).orElseThrow(IllegalArgumentException::new);
+        } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
             throw new IllegalArgumentException(problem, e);
         }
     }

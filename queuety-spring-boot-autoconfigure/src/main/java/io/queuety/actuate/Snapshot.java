@@ -1,7 +1,12 @@
 package io.queuety.actuate;
 
 import io.queuety.LimitStatus;
+import io.queuety.actuate.Views.Pause;
+import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Reports.Backlog;
+import io.queuety.internal.store.Reports.Source;
+import io.queuety.internal.store.Reports.Takers;
 import io.queuety.internal.usage.ProviderState;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,13 +23,16 @@ import java.util.stream.Stream;
  * @param limits one for each handler and named limit, also where it restricts nothing
  * @param queues the unfinished jobs of each queue
  * @param workers the live workers
+ * @param sources the unfinished jobs, by all that decides who may run them
  */
 record Snapshot(
         Instant now,
         Map<String, HandlerState> handlers,
         Map<String, LimitState> limits,
         Map<String, Backlog> queues,
-        List<Worker> workers) {
+        List<Worker> workers,
+        Map<Source, Backlog> sources,
+        StoredLimits stored) {
 
     LimitState limit(String name) {
         return Objects.requireNonNull(limits.get(name), name);
@@ -40,7 +48,15 @@ record Snapshot(
                 .toList();
     }
 
-    /** A handler's unfinished jobs, how many of the due ones name limits, and how many live workers have it. */
+    /** Returns the pauses that hold all jobs under a name: its own, and those of the limits that it takes from. */
+    List<Pause> pauses(String name) {
+        return stored.limitsOf(name).names().stream()
+                .flatMap(limit -> stored.row(limit).stream())
+                .flatMap(row -> Pause.of(row.name(), row.pausedUntil(), Micros.of(now)).stream())
+                .toList();
+    }
+
+    /** A handler's unfinished jobs, how many of the due ones name limits, and how many live workers can run it. */
     record HandlerState(String name, Backlog jobs, long dueWithOwnLimits, int workers) {
 
         double oldestDueSeconds() {
@@ -70,6 +86,11 @@ record Snapshot(
                     || provider.breaker().isPresent();
         }
 
+        /** SQL has no empty list, and a limit that only jobs name has no handlers. */
+        Takers takers() {
+            return new Takers(handlers.isEmpty() ? List.of(status.name()) : handlers, backlog.named());
+        }
+
         /** Returns its handlers, and those of the unfinished jobs that name it. */
         List<String> allHandlers() {
             return Stream.concat(handlers.stream(), backlog.namedBy().stream())
@@ -79,5 +100,14 @@ record Snapshot(
     }
 
     /** A live worker. Without queues, it serves them all. */
-    record Worker(long id, String name, Instant startedAt, int threads, List<String> handlers, List<String> queues) {}
+    record Worker(long id, String name, Instant startedAt, int threads, List<String> handlers, List<String> queues) {
+
+        boolean serves(String queue) {
+            return queues.isEmpty() || queues.contains(queue);
+        }
+
+        boolean serves(String handler, String queue) {
+            return handlers.contains(handler) && serves(queue);
+        }
+    }
 }

@@ -35,6 +35,7 @@ final class Snapshots {
     private final Reports reports;
     private @Nullable Snapshot last;
     private long staleAt;
+    private long tookLast = Long.MAX_VALUE;
 
     Snapshots(LimitInspector inspector, Reports reports) {
         this.inspector = inspector;
@@ -45,8 +46,11 @@ final class Snapshots {
         long asked = System.nanoTime();
         if (last == null || asked - staleAt > 0) {
             last = take();
-            long taken = System.nanoTime();
-            staleAt = taken + Math.min(Math.max(LIFE_PER_TIME_TAKEN * (taken - asked), SHORTEST_LIFE), LONGEST_LIFE);
+            long took = System.nanoTime() - asked;
+            // One that has waited out an outage is old already, and says nothing of what the next will cost.
+            long cost = Math.min(took, tookLast);
+            tookLast = took;
+            staleAt = asked + cost + Math.min(Math.max(LIFE_PER_TIME_TAKEN * cost, SHORTEST_LIFE), LONGEST_LIFE);
         }
         return last;
     }
@@ -91,9 +95,11 @@ final class Snapshots {
                 inspector.liveWorkers(view).stream().map(Snapshots::worker).toList();
         Map<String, HandlerState> handlers = new TreeMap<>();
         byHandler.forEach((name, jobs) -> handlers.put(
-                name, new HandlerState(name, jobs, withOwnLimits.getOrDefault(name, 0L), having(name, workers))));
+                name,
+                new HandlerState(
+                        name, jobs, withOwnLimits.getOrDefault(name, 0L), serving(name, stored, backlogs, workers))));
         Map<String, LimitState> limits = limits(view, handlers.keySet(), LimitBacklogs.of(reports, view, backlogs));
-        return new Snapshot(Micros.instant(view.now()), handlers, limits, byQueue, workers);
+        return new Snapshot(Micros.instant(view.now()), handlers, limits, byQueue, workers, backlogs, stored);
     }
 
     private Map<String, LimitState> limits(ClusterView view, Set<String> handlers, Map<String, LimitBacklog> backlogs) {
@@ -104,8 +110,12 @@ final class Snapshots {
                 .forEach(row -> names.add(row.name()));
         Map<String, Duration> nextStarts = NextStarts.of(inspector, view);
         Map<String, LimitState> limits = new TreeMap<>();
-        for (Inspection limit : inspector.inspect(view, names, "")) {
-            String name = limit.status().name();
+        // The sums above take time, in which the windows have moved on.
+        ClusterView latest = inspector.view();
+        LimitUse use = new LimitUse(reports);
+        for (Inspection read : inspector.inspect(latest, names, "")) {
+            String name = read.status().name();
+            Inspection limit = use.asOf(latest.now(), read, stored.members(name), stored.perKey(name) ? "" : null);
             Duration nextStart = Collections.max(
                     List.of(limit.status().timeUntilAvailable(), nextStarts.getOrDefault(name, Duration.ZERO)));
             limits.put(
@@ -124,9 +134,17 @@ final class Snapshots {
         return limits;
     }
 
-    private static int having(String handler, List<Worker> workers) {
+    /** Counts the workers that have a handler, and serve its queue or that of one of its pending or running jobs. */
+    private static int serving(
+            String handler, StoredLimits stored, Map<Source, Backlog> backlogs, List<Worker> workers) {
+        Set<String> queues = new TreeSet<>(Set.of(stored.queue(handler, "")));
+        backlogs.forEach((source, jobs) -> {
+            if (source.handler().equals(handler) && jobs.pending() + jobs.processing() > 0) {
+                queues.add(stored.queue(handler, source.queue()));
+            }
+        });
         return (int) workers.stream()
-                .filter(worker -> worker.handlers().contains(handler))
+                .filter(worker -> queues.stream().anyMatch(queue -> worker.serves(handler, queue)))
                 .count();
     }
 

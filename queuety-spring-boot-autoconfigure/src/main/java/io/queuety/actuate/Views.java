@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The JSON of the overview and of a limit. The dashboard and outside programs read these names. */
@@ -23,7 +24,9 @@ final class Views {
             List<HandlerRow> handlers,
             List<LimitRow> limits,
             List<QueueRow> queues,
-            List<Worker> workers) {}
+            List<Worker> workers,
+            List<Stuck> stuck,
+            Map<String, Long> pausedKeys) {}
 
     record HandlerRow(
             String name,
@@ -41,29 +44,59 @@ final class Views {
     record LimitRow(
             String name,
             Status status,
+            List<Pause> pauses,
             List<String> handlers,
             long due,
             Optional<Double> dueCost,
             Optional<Double> drainSeconds) {}
 
-    record QueueRow(String name, long pending, long due, long processing, long failed) {}
+    record QueueRow(String name, long pending, long due, long processing, long failed, long workers) {}
 
     record LimitDetail(
             Instant now,
             String name,
             Status status,
+            List<Pause> pauses,
+            List<Stuck> stuck,
             List<HandlerRow> handlers,
             long due,
             Optional<Double> dueCost,
             Optional<Double> drainSeconds,
             Optional<History> history,
-            List<KeyRow> keys) {}
+            List<KeyRow> keys,
+            List<KeyRow> otherKeys,
+            long pausedKeys,
+            long keysWithSettings) {}
 
-    /** A limit's use at evenly spaced instants, in seconds since 1970. */
+    /** A limit's highest use in the time up to each of some evenly spaced instants, which are in seconds since 1970. */
     record History(List<Double> times, List<Long> used) {}
 
     /** Neither {@code key} nor {@code keyHidden} is set for the jobs without a key. */
-    record KeyRow(Optional<String> key, boolean keyHidden, Status status, long pending) {}
+    record KeyRow(
+            Optional<String> key,
+            boolean keyHidden,
+            Status status,
+            long pending,
+            Optional<Plan> plan,
+            Optional<Pause> pause) {}
+
+    /** A key's own numbers. Under a limit that resets, they have no window. */
+    record Plan(long max, Optional<Double> windowSeconds) {
+
+        static Plan of(Limit rate) {
+            return new Plan(
+                    rate.max(),
+                    rate.resets().isPresent() ? Optional.empty() : Optional.of(Replies.seconds(rate.window())));
+        }
+    }
+
+    /** The pause of a limit or of one of its keys. Without an end, it lasts until it is resumed. */
+    record Pause(String limit, Optional<Instant> until) {
+
+        static Optional<Pause> of(String limit, long until, long now) {
+            return until > now ? Optional.of(new Pause(limit, Micros.known(until))) : Optional.empty();
+        }
+    }
 
     record Status(
             Optional<Rate> rate,

@@ -2,6 +2,8 @@
 
 const root = location.pathname.replace(/\/ui\/?$/, '');
 
+export const SILENCE = 'The database or the application does not answer.';
+
 export class Refusal extends Error {
   constructor(status, message) {
     super(message);
@@ -9,9 +11,17 @@ export class Refusal extends Error {
   }
 }
 
-export async function get(path, parameters = {}) {
+let reads = new AbortController();
+
+export async function get(path, parameters = {}, signal = reads.signal) {
   const query = String(new URLSearchParams(parameters));
-  return read(await send(query ? `${path}?${query}` : path));
+  return read(await send(query ? `${path}?${query}` : path, { signal }));
+}
+
+/** Gives up the reads that are under way. Those that met an outage would hold the browser's few connections. */
+export function abandonReads() {
+  reads.abort();
+  reads = new AbortController();
 }
 
 export async function post(path, body) {
@@ -35,7 +45,7 @@ async function send(path, options = {}) {
   try {
     return await fetch(location.origin + root + path, { ...options, headers, redirect: 'manual' });
   } catch {
-    throw new Refusal(0, 'The application does not answer.');
+    throw new Refusal(0, options.signal?.aborted ? SILENCE : 'The application does not answer.');
   }
 }
 

@@ -1,21 +1,32 @@
 // Shows the page that the address names, and keeps it current.
 
-import { get } from './api.js';
+import { closeDialog, whenChanged } from './actions.js';
+import { abandonReads, get } from './api.js';
 import { batchesPage, batchPage } from './batches.js';
 import { h, render } from './dom.js';
+import { absolute, duration } from './format.js';
 import { jobPage } from './job.js';
 import { jobsPage } from './jobs.js';
 import { limitPage } from './limit.js';
 import { overviewPage } from './overview.js';
 import { badge, empty, heading } from './parts.js';
+import { watch } from './pulse.js';
 
 const REFRESH_MILLIS = 2000;
+const OLD_MILLIS = 6000;
 const main = document.getElementById('page');
 let access;
 let live = true;
 let timer;
 let latest = 0;
+let loading = false;
+let tookLast = Infinity;
 let shown;
+// What the pulse says is wrong, and why the page is not current. The second lasts until a page has loaded.
+let outage;
+let trouble;
+
+const addressed = () => location.hash.match(/^#?([^?]*)\??(.*)$/).slice(1);
 
 function load(path, parameters) {
   const job = path.match(/^\/jobs\/(\w+)$/);
@@ -33,23 +44,43 @@ async function refresh() {
   const turn = ++latest;
   const started = performance.now();
   const address = location.hash;
-  const [, path, query] = address.match(/^#?([^?]*)\??(.*)$/);
+  const [path, query] = addressed();
   let page;
-  let trouble;
+  let problem;
+  loading = true;
   try {
-    access ??= await get('/access');
+    // Each time, since the application may have been started again with other settings.
+    access = await get('/access');
     page = await load(path, Object.fromEntries(new URLSearchParams(query)));
   } catch (refusal) {
     const title = { 400: 'Bad address', 404: 'Not found' }[refusal.status];
     if (title) page = { title, content: [heading(title), empty(refusal.message)] };
-    else trouble = refusal.message;
+    else problem = refusal.message;
   }
   // A slow answer must not replace the page that was opened after it was asked for.
   if (turn !== latest) return;
+  loading = false;
+  trouble = outage ?? problem;
   if (page) show(page, address, path);
-  showFrame(path, trouble);
-  // A database that is slow to answer is asked less often.
-  if (live && !document.hidden) timer = setTimeout(refresh, Math.max(REFRESH_MILLIS, 3 * (performance.now() - started)));
+  showFrame();
+  // A database that is slow to answer twice in a row is asked less often.
+  const took = page ? performance.now() - started : 0;
+  if (live && !document.hidden && !outage) timer = setTimeout(refresh, Math.max(REFRESH_MILLIS, 3 * Math.min(took, tookLast)));
+  tookLast = took;
+}
+
+function onPulse(problem, failed) {
+  const recovered = outage && !problem;
+  outage = problem;
+  trouble = problem ?? trouble;
+  if (failed) {
+    clearTimeout(timer);
+    latest++;
+    loading = false;
+    abandonReads();
+  }
+  if (recovered && !loading) refresh();
+  showFrame();
 }
 
 function show({ title, content }, address, path) {
@@ -60,26 +91,34 @@ function show({ title, content }, address, path) {
   if (shown?.address !== address) main.querySelector('form')?.reset();
   if (arrived) scrollTo(0, 0);
   if (arrived || (focused && !main.contains(document.activeElement))) main.querySelector('h1').focus({ preventScroll: true });
-  shown = { title, address };
+  shown = { title, address, at: Date.now() };
 }
 
-function showFrame(path, trouble) {
-  const current = path.match(/^\/(jobs|batches)/)?.[1] ?? '';
+function showFrame() {
+  const age = shown ? Date.now() - shown.at : 0;
+  const current = addressed()[0].match(/^\/(jobs|batches)/)?.[1] ?? '';
   const link = (name, label) => h('a', { href: `#/${name}`, 'aria-current': name === current && 'page' }, label);
   render(document.getElementById('sections'), link('', 'Overview'), link('jobs', 'Jobs'), link('batches', 'Batches'));
   render(document.getElementById('state'),
     access?.write === false && badge('Read-only'),
-    h('button.live', { type: 'button', class: trouble && 'broken', 'aria-pressed': String(live), title: 'Refresh by itself', onclick: toggleLive }, 'Live'));
-  render(document.getElementById('trouble'), trouble && h('p', {}, trouble, shown && ' What you see may be out of date.'));
+    age > OLD_MILLIS && h('span.quiet.age', {}, `Updated ${duration(Math.round(age / 1000))} ago`),
+    h('button.live', { type: 'button', class: trouble && 'broken', 'aria-pressed': String(live), title: 'Refresh by itself', onclick: toggleLive },
+      trouble ? 'Not live' : 'Live'));
+  render(document.getElementById('trouble'), trouble && h('p', {}, trouble, shown && ` What you see is from ${absolute(shown.at)}.`));
   main.classList.toggle('stale', Boolean(trouble));
 }
 
 function toggleLive() {
   live = !live;
+  showFrame();
   refresh();
 }
 
-addEventListener('hashchange', refresh);
-addEventListener('changed', refresh);
+addEventListener('hashchange', () => {
+  closeDialog();
+  refresh();
+});
+whenChanged(refresh);
+watch(() => !document.hidden && (live || loading || outage), onPulse);
 document.addEventListener('visibilitychange', () => live && !document.hidden && refresh());
 refresh();

@@ -2,7 +2,7 @@ import { act, ask } from './actions.js';
 import { get, post } from './api.js';
 import { h } from './dom.js';
 import { count, number } from './format.js';
-import { badge, button, empty, facts, field, heading, jobCount, jobsAddress, none, progressBar, table, time } from './parts.js';
+import { badge, button, empty, entered, facts, field, heading, jobCount, jobsAddress, none, progressBar, table, textInput, time } from './parts.js';
 
 const address = (parameters) => `#/batches?${new URLSearchParams(parameters)}`;
 
@@ -15,7 +15,7 @@ export async function batchesPage(parameters, access) {
     content: [
       heading('Batches'),
       h('form.card.search', { role: 'search', onsubmit: search },
-        field('Name', h('input', { name: 'name', value: parameters.name, autocapitalize: 'off', spellcheck: 'false' })),
+        field('Name', textInput('name', parameters.name)),
         h('button.primary', {}, 'Search')),
       batches.length ? batchTable(batches, now, access) : empty('No batch matches.'),
       (page > 0 || more) && h('nav.pager', { 'aria-label': 'Pages' },
@@ -52,13 +52,13 @@ export async function batchPage(id, access) {
 
 function search(event) {
   event.preventDefault();
-  const name = new FormData(event.target).get('name');
+  const name = entered(event.target.elements.name);
   location.hash = address(name ? { name } : {});
 }
 
 function batchTable(batches, now, access) {
   return table([
-    ['Batch', (batch) => [h('a.name', { href: `#/batches/${batch.id}` }, batch.name ?? `#${batch.id}`), state(batch)], 'lead'],
+    ['Batch', (batch) => [h('a.name', { href: `#/batches/${batch.id}`, class: !batch.name && 'id' }, batch.name ?? `#${batch.id}`), state(batch)], 'lead'],
     ['Completed', (batch) => progressBar(batch.completed, batch.total)],
     ['Failed', (batch) => jobs(batch, 'failed'), 'figure'],
     ['Dispatched', (batch) => time(batch.createdAt, now), 'figure'],
@@ -82,7 +82,7 @@ function finish({ finishedAt, estimatedFinish, aborted }, now) {
 }
 
 function controls({ id, aborted, finishedAt, failed }) {
-  const retry = () => post('/jobs/retry', { batch: id, status: 'failed' }).then((done) => `Retried ${count(done.jobs, 'job')}.`);
+  const retry = () => post('/jobs/retry', { batch: id, status: 'failed' }).then((done) => (done.jobs ? `Retried ${count(done.jobs, 'job')}.` : 'No job was left to retry.'));
   const cancel = () => post('/batches/cancel', { id }).then((done) => `Cancelled batch ${id} and ${count(done.jobs, 'job')}.`);
   return !aborted && [
     (!finishedAt || failed > 0) && button('Cancel', () => ask({
@@ -92,6 +92,6 @@ function controls({ id, aborted, finishedAt, failed }) {
       tone: 'danger',
       perform: cancel,
     })),
-    failed > 0 && button('Retry failed', () => act(retry), 'primary'),
+    failed > 0 && button('Retry failed', act(retry), 'primary'),
   ];
 }

@@ -1,4 +1,4 @@
-// <use-chart>: a limit's use over time, against its max.
+// <use-chart>: a limit's highest use in each interval, against its max.
 
 import uPlot from './uPlot.esm.js';
 
@@ -45,12 +45,12 @@ class UseChart extends HTMLElement {
       cursor: { y: false, drag: { x: false }, points: { show: false } },
       scales: { y: { range: (_plot, _least, most) => [0, most * 1.08] } },
       axes: [
-        { ...axis, size: 24, space: 66, grid: { show: false }, values: (plot, times, _axis, _space, step) => times.map((at) => (fits(plot, at) ? clock(at, step) : '')) },
+        { ...axis, size: 36, space: 66, lineGap: 1.2, grid: { show: false }, values: (plot, times, _axis, _space, step) => labels(plot, times, step) },
         { ...axis, size: 36, space: 26, incrs: WHOLE_STEPS, grid: { stroke: colour('--line'), width: 1 }, values: (_plot, values) => values.map(compact.format) },
       ],
       series: [
         {},
-        { stroke: colour('--accent'), fill: colour('--accent-wash'), width: 2, points: { show: false } },
+        { stroke: colour('--accent'), fill: colour('--accent-wash'), width: 2, points: { show: false }, paths: uPlot.paths.stepped({ align: -1 }) },
         { stroke: colour('--ceiling'), dash: [5, 5], width: 1.5, points: { show: false } },
       ],
       hooks: { setCursor: [(plot) => this.#point(plot.cursor.idx)] },
@@ -59,7 +59,7 @@ class UseChart extends HTMLElement {
 
   #point(at) {
     const [times, used] = this.#data;
-    this.dataset.reading = Number.isInteger(at) ? `${used[at].toLocaleString('en')} at ${clock(times[at], 1)}` : '';
+    this.dataset.reading = Number.isInteger(at) ? `Peak ${used[at].toLocaleString('en')} up to ${day(times[at])}, ${clock(times[at], 1)}` : '';
   }
 }
 
@@ -68,10 +68,18 @@ function fits({ scales: { x }, width }, at) {
   return ((x.max - at) / (x.max - x.min)) * width > HALF_A_LABEL;
 }
 
-function clock(seconds, step) {
-  const date = new Date(seconds * 1000);
-  if (step >= 86400) return date.toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
-  return date.toLocaleTimeString(undefined, { hourCycle: 'h23', timeStyle: step < 60 ? 'medium' : 'short' });
+/** The first label has its date, and so has each that starts another day. */
+function labels(plot, times, step) {
+  return times.map((at, place) => {
+    if (!fits(plot, at)) return '';
+    if (step >= 86400) return day(at);
+    return place === 0 || day(at) !== day(times[place - 1]) ? `${clock(at, step)}\n${day(at)}` : clock(at, step);
+  });
 }
+
+const day = (seconds) => new Date(seconds * 1000).toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
+
+const clock = (seconds, step) =>
+  new Date(seconds * 1000).toLocaleTimeString(undefined, { hourCycle: 'h23', timeStyle: step < 60 ? 'medium' : 'short' });
 
 customElements.define('use-chart', UseChart);

@@ -33,7 +33,7 @@ export async function jobPage(id, access) {
         log.length ? h('ol.card.runs', { reversed: true }, log.map((entry, at) => run(entry, at, now)).reverse()) : empty('No run has ended yet.')),
       section('Payload', access.payloads
         ? text(payload ?? 'null', 'card')
-        : empty('Payloads, results and the messages of errors are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
+        : empty('Payloads, results and the messages of exceptions are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
     ],
   };
 }
@@ -44,15 +44,15 @@ const step = ({ name, value }) =>
   h('li', { key: name }, h('header', {}, h('strong', {}, name), !value && hidden('show-payloads')), value && text(value));
 
 function controls({ id, status }) {
-  const retry = () => post('/jobs/retry', { id }).then(({ jobs }) => (jobs ? `Retried job ${id}.` : `Job ${id} has moved on, and was not retried.`));
+  const retry = () => post('/jobs/retry', { id }).then(({ jobs }) => (jobs ? `Retried job ${id}.` : `Job ${id} was not retried. It has moved on, or its batch is cancelled.`));
   const cancel = () => post('/jobs/cancel', { id }).then(({ jobs }) => (jobs ? `Cancelled job ${id}.` : `Job ${id} has moved on, and was not cancelled.`));
   const abort = () => post('/jobs/abort', { id }).then(({ jobs }) => (jobs ? `Aborted job ${id}.` : `Job ${id} has moved on, and was not aborted.`));
   return [
     status === 'PROCESSING' && button('Abort', () =>
       ask({ title: `Abort job ${id}?`, text: 'It is interrupted, and cancelled unless it completes.', confirm: 'Abort job', tone: 'danger', perform: abort })),
     ['PENDING', 'FAILED'].includes(status) && button('Cancel', () =>
-      ask({ title: `Cancel job ${id}?`, text: 'It will not run unless you retry it.', confirm: 'Cancel job', tone: 'danger', perform: cancel })),
-    ['FAILED', 'CANCELLED'].includes(status) && button('Retry', () => act(retry), 'primary'),
+      ask({ title: `Cancel job ${id}?`, text: 'It will not run unless you retry it, and neither will jobs that wait for it.', confirm: 'Cancel job', tone: 'danger', perform: cancel })),
+    ['FAILED', 'CANCELLED'].includes(status) && button('Retry', act(retry), 'primary'),
   ];
 }
 
@@ -70,7 +70,7 @@ function why({ reason, message, limit, earliestStart, estimatedStart, jobsAhead 
 }
 
 function details({ job, limits, costs, batch, callbackOf, after, progress, now }) {
-  const link = (section, id) => id && h('a', { href: `#/${section}/${id}` }, `#${id}`);
+  const link = (section, id) => id && h('a.id', { href: `#/${section}/${id}` }, `#${id}`);
   const search = (name) => job[name] && h('a', { href: jobsAddress({ [name]: job[name] }) }, job[name]);
   const at = (instant) => instant && [time(instant, now), h('small', {}, absolute(instant))];
   return [

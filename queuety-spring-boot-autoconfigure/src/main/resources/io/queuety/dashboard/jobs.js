@@ -1,8 +1,8 @@
-import { ask } from './actions.js';
-import { get, post } from './api.js';
+import { get } from './api.js';
+import { bulkActions } from './bulk.js';
 import { h } from './dom.js';
 import { count, number, words } from './format.js';
-import { button, empty, field, heading, jobsAddress, none, statusBadge, table, time } from './parts.js';
+import { empty, entered, field, heading, jobsAddress, none, statusBadge, table, textInput, time } from './parts.js';
 
 const STATUSES = ['PENDING', 'PROCESSING', 'FAILED', 'COMPLETED', 'CANCELLED'];
 
@@ -15,7 +15,7 @@ export async function jobsPage(parameters, access) {
       title: 'Jobs',
       content: [
         heading('Jobs', h('span.quiet', { id: 'matches' }, count(found.total, 'job')),
-          access.write && found.total > 0 && h('div.actions', {}, bulkActions(filter, found))),
+          access.write && found.total > 0 && h('div.actions', {}, bulkActions(filter))),
         form,
         found.jobs.length ? jobTable(found, access) : empty('No job matches.'),
         pager(parameters, found),
@@ -28,7 +28,7 @@ export async function jobsPage(parameters, access) {
 }
 
 function searchForm(filter, access) {
-  const text = (label, name) => field(label, h('input', { name, value: filter[name], autocapitalize: 'off', spellcheck: 'false' }));
+  const text = (label, name) => field(label, textInput(name, filter[name]));
   const instant = (label, name) => field(label, h('input', { name, type: 'datetime-local', step: 1, value: local(filter[name]) }));
   const options = STATUSES.map((status) =>
     h('option', { value: status.toLowerCase(), selected: filter.status?.toUpperCase() === status }, words(status)));
@@ -52,33 +52,13 @@ function local(instant) {
 
 function search(event) {
   event.preventDefault();
-  const filled = [...event.target.querySelectorAll('[name]')].filter((input) => input.value);
-  location.hash = jobsAddress(filled.map(({ name, type, value }) => [name, type === 'datetime-local' ? new Date(value).toISOString() : value]));
-}
-
-function bulkActions(filter, { total, now }) {
-  const status = filter.status?.toLowerCase();
-  const conditions = Object.entries(filter).map(([name, value]) => `${name} ${value}`).join(', ');
-  const offer = (label, path, done, text, tone) =>
-    button(`${label} all`, () => ask({
-      title: `${label} ${status ? '' : 'up to '}${count(total, 'job')}?`,
-      text: `${conditions ? `Search: ${conditions}.` : 'The search has no filter.'} ${text}`,
-      confirm: `${label} jobs`,
-      tone,
-      // Jobs dispatched while the question is open were not in the number that it showed.
-      perform: () => post(path, { before: now, ...filter }).then(({ jobs }) => `${done} ${count(jobs, 'job')}.`),
-    }));
-  return [
-    [undefined, 'failed', 'cancelled'].includes(status) &&
-      offer('Retry', '/jobs/retry', 'Retried', `The ${status ?? 'failed'} jobs among them become due now, with a fresh set of attempts.`, 'primary'),
-    [undefined, 'failed', 'pending'].includes(status) &&
-      offer('Cancel', '/jobs/cancel', 'Cancelled', `The ${status ?? 'pending and failed'} jobs among them will not run.`, 'danger'),
-  ];
+  const filled = [...event.target.querySelectorAll('[name]')].filter(entered);
+  location.hash = jobsAddress(filled.map((input) => [input.name, input.type === 'datetime-local' ? new Date(input.value).toISOString() : entered(input)]));
 }
 
 function jobTable({ jobs, now }, access) {
   return table([
-    ['Job', (job) => h('a.name', { href: `#/jobs/${job.id}` }, `#${job.id}`), 'lead'],
+    ['Job', (job) => h('a.name.id', { href: `#/jobs/${job.id}` }, `#${job.id}`), 'lead'],
     ['Handler', (job) => job.handler],
     ['Status', (job) => statusBadge(job.status)],
     ...(access.keys ? [['Key', (job) => job.key ?? none()]] : []),

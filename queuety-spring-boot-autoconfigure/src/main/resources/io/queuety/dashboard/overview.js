@@ -1,33 +1,45 @@
 import { get } from './api.js';
 import { h } from './dom.js';
 import { number, sum } from './format.js';
-import { badge, empty, facts, handlerTable, jobCount, jobsAddress, limitLink, limitState, rule, section, table, time } from './parts.js';
-import { fullest, use } from './use.js';
+import { badge, empty, facts, handlerTable, jobCount, jobsAddress, keysPaused, limitLink, none, rule, section, table, time } from './parts.js';
+import { limitState, stuckJobs } from './state.js';
+import { postponed, use } from './use.js';
 
 // Each chart costs the database a query on every refresh.
 const MOST_CHARTS = 12;
 
+// A browser opens six connections to a server, and the pulse and an action must not wait for one.
+const AT_ONCE = 4;
+
 export async function overviewPage() {
   const overview = await get('');
-  const { handlers, limits, queues, workers, now } = overview;
+  const { handlers, limits, queues, workers, stuck, pausedKeys, now } = overview;
   const charted = new Set([...limits].sort((a, b) => b.due - a.due).slice(0, MOST_CHARTS));
-  const details = await Promise.all(
-    limits.filter((limit) => charted.has(limit)).map(({ name }) => get('/limit', { name, keys: 1 })));
+  const details = await detailsOf(limits.filter((limit) => charted.has(limit)));
   const others = limits.filter((limit) => !charted.has(limit));
   return {
     title: 'Overview',
     content: [
       h('h1.unseen', { tabindex: -1 }, 'Overview'),
       totals(overview),
+      stuckJobs(stuck),
       section('Limits',
         limits.length ? h('div.limits', {}, details.map(limitCard)) : empty('No handler has a limit. Open one below to set it.'),
-        others.length > 0 && limitTable(others, now)),
-      section('Handlers', handlers.length ? handlerTable(handlers) : empty('No handler is declared, and no job is waiting.')),
+        others.length > 0 && limitTable(others, overview)),
+      section('Handlers', handlers.length ? handlerTable(handlers, stuck, pausedKeys) : empty('No handler is declared, and no job is waiting.')),
       h('div.pair', {},
         section('Workers', workers.length ? workerTable(workers, now) : empty('No worker is alive. Jobs wait until one starts.')),
         section('Queues', queues.length ? queueTable(queues) : empty('No queue is in use.'))),
     ],
   };
+}
+
+async function detailsOf(limits) {
+  const details = [];
+  for (let from = 0; from < limits.length; from += AT_ONCE) {
+    details.push(...await Promise.all(limits.slice(from, from + AT_ONCE).map(({ name }) => get('/limit', { name, keys: 1 }))));
+  }
+  return details;
 }
 
 function totals({ handlers, workers }) {
@@ -46,18 +58,19 @@ function totals({ handlers, workers }) {
 
 function limitCard(limit) {
   return h('article.card.limit', { key: limit.name, 'data-limit': limit.name },
-    h('header', {}, h('h3', {}, limitLink(limit.name)), limitState(fullest(limit), limit.now)),
-    h('p.quiet', {}, rule(limit.status), limit.status.registered && badge('Changed', 'active')),
+    h('header', {}, h('h3', {}, limitLink(limit.name)), limitState(limit)),
+    h('p.quiet', {}, rule(limit.status), limit.status.registered && badge('Changed', 'active'), keysPaused(limit.pausedKeys)),
     use(limit));
 }
 
-function limitTable(limits, now) {
+function limitTable(limits, { stuck, now }) {
+  const stuckUnder = ({ name }) => ({ stuck: stuck.filter(({ limit }) => limit === name) });
   return table([
     ['Limit', (row) => limitLink(row.name), 'lead'],
     ['Rule', (row) => rule(row.status)],
-    ['State', (row) => limitState(row.status, now)],
-    ['Used', (row) => number(row.status.used), 'figure'],
-    ['Backlog', (row) => number(row.due), 'figure'],
+    ['State', (row) => limitState({ ...row, ...stuckUnder(row), now })],
+    ['Used', (row) => (row.status.perKey ? none() : number(row.status.used)), 'figure'],
+    ['Backlog', (row) => number(row.due + postponed(stuckUnder(row))), 'figure'],
   ], limits, (row) => row.name);
 }
 
@@ -74,7 +87,7 @@ function workerTable(workers, now) {
 function queueTable(queues) {
   const jobs = (status) => (row) => jobCount(row[status], { queue: row.name, status });
   return table([
-    ['Queue', (row) => h('span.name', {}, row.name), 'lead'],
+    ['Queue', (row) => [h('span.name', {}, row.name), row.workers === 0 && badge('No worker', 'bad')], 'lead'],
     ['Pending', jobs('pending'), 'figure'],
     ['Processing', jobs('processing'), 'figure'],
     ['Failed', jobs('failed'), 'figure'],

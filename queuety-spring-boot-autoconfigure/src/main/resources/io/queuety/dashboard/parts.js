@@ -32,6 +32,11 @@ export const empty = (text) => h('p.card.empty', {}, text);
 
 export const field = (label, control) => h('label', { key: label }, h('span', {}, label), control);
 
+export const textInput = (name, value) => h('input', { name, value, autocapitalize: 'off', spellcheck: 'false' });
+
+/** Drops the spaces that come with a pasted text. A key or tag may really end in one, so what a link has put there stays. */
+export const entered = ({ value, defaultValue }) => (value === defaultValue ? value : value.trim());
+
 /** Shows [term, value] pairs, leaving out those without a value. */
 export const facts = (kind, pairs) =>
   h('dl', { class: kind }, pairs.map(([term, value]) => value && h('div', { key: term }, h('dt', {}, term), h('dd', {}, value))));
@@ -72,19 +77,17 @@ export function rule({ rate, concurrency, breaker, perKey }) {
   ].filter(Boolean).join(' · ') || 'No limit';
 }
 
-export function limitState(status, now) {
-  if (status.paused) return badge(status.pausedUntil ? `Paused, ends ${relative(status.pausedUntil, now)}` : 'Paused', 'bad');
-  if (status.breaker?.state === 'TRYING') return badge('One job tries', 'bad');
-  if (status.rate && status.used >= status.rate.max) return badge('Full', 'held');
-  if (status.rate?.weighted && !status.rate.paced && status.waitSeconds > 0) return badge('Full', 'held');
-  if (status.concurrency && status.running >= status.concurrency) return badge('Full', 'held');
-  return status.waitSeconds > 0 ? badge('Waiting', 'held') : badge('Has room', 'good');
-}
+export const keysPaused = (keys) => keys > 0 && badge(`${count(keys, 'key')} paused`, 'held');
 
-export function handlerTable(handlers) {
+export function handlerTable(handlers, stuck, pausedKeys = {}) {
   const jobs = (status) => (row) => jobCount(row[status], { handler: row.name, status });
+  const badges = ({ name, paused, workers }) => [
+    paused && badge('Paused', 'bad'),
+    Object.hasOwn(pausedKeys, name) && keysPaused(pausedKeys[name]),
+    workers === 0 ? badge('No worker', 'bad') : stuck.some(({ handler }) => handler === name) && badge('Stuck jobs', 'bad'),
+  ];
   return table([
-    ['Handler', (row) => [limitLink(row.name), row.paused && badge('Paused', 'bad'), row.workers === 0 && badge('No worker', 'bad')], 'lead'],
+    ['Handler', (row) => [limitLink(row.name), badges(row)], 'lead'],
     ['Limits', (row) => (row.limits.length ? h('span.quiet', {}, row.limits.join(', ')) : none())],
     ['Pending', jobs('pending'), 'figure'],
     ['Processing', jobs('processing'), 'figure'],

@@ -5,43 +5,62 @@ import { h } from './dom.js';
 import { duration, number } from './format.js';
 import { drain, facts, none, time } from './parts.js';
 import { breakerState, reported } from './provider.js';
-
-/** A per-key limit is as full as its busiest key. */
-export const fullest = ({ status, keys }) => (status.paused ? status : keys[0]?.status ?? status);
+import { keyState, tooSmall } from './state.js';
 
 export const fill = ({ rate, concurrency, used, running }) =>
   (rate ? { taken: used, max: rate.max, verb: 'used' } : { taken: running, max: concurrency, verb: 'running' });
 
-export function use(limit) {
-  const status = limit.keys[0]?.status ?? limit.status;
+/** Returns the key that the chart shows, if it shows one. */
+export const chartedKey = ({ keys: [first] }) => (first?.status.perKey ? first : undefined);
+
+/** `asked` tells that the key was asked for by its name, and is not the busiest. */
+export function use(limit, asked) {
+  const key = chartedKey(limit);
+  const status = key?.status ?? limit.status;
   const { taken, max, verb } = fill(status);
   const cost = h('small', {}, limit.dueCost > 0 && `${number(limit.dueCost)} ${status.rate?.unit ?? 'in cost'}`);
   return [
-    notes(status, limit.now),
+    notes(limit),
     h('p.use', {},
       h('strong', {}, number(taken)),
       max ? ` of ${number(max)} ${verb}` : ` ${verb}`,
-      limit.keys.length > 0 && ' by the busiest key'),
+      key ? [whose(key, asked), keyState(status, limit.now)] : status.perKey && ' by any key'),
+    taken > max && h('small', {}, 'The max was lowered, or runs reported more than their estimated cost.'),
     limit.history && h('use-chart', { model: { history: limit.history, max }, role: 'img', 'aria-label': `Use over time, at most ${number(Math.max(...limit.history.used))}` }),
     facts('trio', [
-      ['Backlog', [number(limit.due), cost]],
-      ['Next place', nextPlace(status)],
+      [key ? 'Backlog, all keys' : 'Backlog', [number(limit.due + postponed(limit)), cost]],
+      ['Next place', nextPlace(limit)],
       ['Drains in', drain(limit)],
     ]),
   ];
 }
 
-function notes(status, now) {
+function whose({ key, keyHidden }, asked) {
+  if (keyHidden) return ' by the busiest key';
+  return key ? [asked ? ' by the key ' : ' by the busiest key, ', h('span.name', {}, key)] : ' by jobs without a key';
+}
+
+/** A job that is too large for two limits is listed for each, and counts once. */
+export function postponed({ stuck }) {
+  const byHandler = new Map();
+  stuck.forEach((each) => byHandler.set(each.handler, Math.max(each.postponed, byHandler.get(each.handler) ?? 0)));
+  return [...byHandler.values()].reduce((total, jobs) => total + jobs, 0);
+}
+
+/** Under a per-key limit, each key has its own report and breaker, and they are in its row. */
+function notes({ status, now }) {
   const pairs = [
     ['Next reset', status.rate?.nextReset && time(status.rate.nextReset, now)],
-    ['Provider reports', reported(status, now)],
-    ['Breaker', breakerState(status, now)],
+    ['Provider reports', !status.perKey && reported(status, now)],
+    ['Breaker', !status.perKey && breakerState(status, now)],
   ];
   return pairs.some(([, value]) => value) && facts('notes', pairs);
 }
 
-function nextPlace({ paused, concurrency, breaker, running, waitSeconds }) {
-  if (paused) return none();
+function nextPlace(limit) {
+  const { perKey, concurrency, breaker, running, waitSeconds } = limit.status;
+  if (limit.pauses.length || tooSmall(limit)) return none();
+  if (perKey) return h('span.quiet', {}, 'By key');
   if (running >= concurrency || (breaker?.state === 'TRYING' && running > 0)) return 'After a run';
   return waitSeconds > 0 ? `in ${duration(waitSeconds)}` : 'Now';
 }

@@ -90,7 +90,9 @@ class DrainTests {
                 new TreeMap<>(Map.of("a", handler)),
                 new TreeMap<>(Map.of("a", limit)),
                 Map.of(),
-                List.of());
+                List.of(),
+                Map.of(),
+                null);
         return new Drain(snapshot, Map.of("a", recent)).of(handler);
     }
 

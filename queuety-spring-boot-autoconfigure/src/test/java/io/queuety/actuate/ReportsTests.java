@@ -3,22 +3,34 @@ package io.queuety.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.queuety.JobBatchRequest;
+import io.queuety.JobQuery;
 import io.queuety.JobRequest;
+import io.queuety.JobStatus;
 import io.queuety.LimitStatus;
 import io.queuety.Permit;
+import io.queuety.QueuetyBatches;
+import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetyTemplate;
+import io.queuety.actuate.JobActions.Selection;
 import io.queuety.actuate.Snapshot.LimitState;
+import io.queuety.actuate.Stuck.Cause;
 import io.queuety.actuate.Views.Breaker;
 import io.queuety.actuate.Views.Breaker.State;
 import io.queuety.actuate.Views.HandlerRow;
+import io.queuety.actuate.Views.KeyRow;
 import io.queuety.actuate.Views.LimitDetail;
 import io.queuety.actuate.Views.Overview;
+import io.queuety.actuate.Views.Plan;
 import io.queuety.actuate.Views.QueueRow;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
+import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.ClusterView;
 import io.queuety.internal.usage.LimitInspector;
+import io.queuety.internal.usage.LimitInspector.Inspection;
 import io.queuety.support.ScratchDatabase;
 import io.queuety.support.TestDatabase;
 import io.queuety.test.QueuetyTester;
@@ -29,6 +41,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -49,6 +67,8 @@ class ReportsTests {
     private static final JobRequest KEYED = JobRequest.of("keyed", "");
     private static final JobRequest FREE = JobRequest.of("free", "");
     private static final JobRequest FAILING = JobRequest.of("free", "fail");
+
+    private static final Grants ALL_GRANTED = new Grants(true, true, true);
 
     @Parameter
     TestDatabase kind;
@@ -110,9 +130,9 @@ class ReportsTests {
                     .containsExactly(tuple("Plain", 2L, 2L, 0L), tuple("plain", 8L, 7L, 1L));
             assertThat(overview.queues())
                     .containsExactly(
-                            new QueueRow("default", 9, 9, 0, 1),
-                            new QueueRow("later", 1, 0, 0, 0),
-                            new QueueRow("tenants", 0, 0, 0, 0));
+                            new QueueRow("default", 9, 9, 0, 1, 1),
+                            new QueueRow("later", 1, 0, 0, 0, 1),
+                            new QueueRow("tenants", 0, 0, 0, 0, 1));
         }
     }
 
@@ -145,7 +165,8 @@ class ReportsTests {
             assertThat(samples).extracting(Sample::used).contains(0L, 1L, 2L, 3L, 7L + 5 + 11);
             assertThat(samples).allSatisfy(sample -> {
                 LimitStatus status = snapshot.limit(sample.name()).status();
-                Counting counting = LimitUse.counting(snapshot.limit(sample.name()), status);
+                Counting counting =
+                        LimitUse.counting(snapshot.limit(sample.name()).members(), status);
                 assertThat(reports.useOverTime(counting, sample.key(), sample.at(), 1, 1))
                         .containsExactly(sample.used());
             });
@@ -273,8 +294,12 @@ class ReportsTests {
         LimitState state = snapshot().limit("hourly");
         long step = Micros.of(Duration.ofMinutes(7));
         assertThat(reports.useOverTime(
-                        LimitUse.counting(state, state.status()), "early", Micros.of(reset) - 2 * step, step, 6))
-                .containsExactly(0L, 16L, 0L, 0L, 8L, 8L);
+                        LimitUse.counting(state.members(), state.status()),
+                        "early",
+                        Micros.of(reset) - 2 * step,
+                        step,
+                        6))
+                .containsExactly(0L, 16L, 16L, 0L, 8L, 8L);
     }
 
     @Test
@@ -329,6 +354,233 @@ class ReportsTests {
                 .containsExactly(tuple("down", State.PAUSED), tuple("up", State.CLOSED));
     }
 
+    @Test
+    void eachStepHasTheHighestUseOfAnyInstantInIt() {
+        Random random = new Random(7);
+        List<long[]> runs = Stream.generate(() -> {
+                    long start = 1000L + random.nextInt(3000);
+                    return new long[] {start, start + random.nextInt(30), 1 + random.nextInt(9)};
+                })
+                .limit(60)
+                .toList();
+        database.jdbc()
+                .update("""
+                INSERT INTO queuety_logs (job_id, started_at, under_way_at, finished_at, cost, claim, attempt, outcome, handler, job_key)
+                VALUES\s"""
+                        + IntStream.range(0, runs.size())
+                                .mapToObj(i -> "(%d, %d, %<d, %d, %d, 1, 1, 'COMPLETED', 'a', '')"
+                                        .formatted(i, runs.get(i)[0], runs.get(i)[1], runs.get(i)[2]))
+                                .collect(Collectors.joining(", ")));
+        Counting sliding = new Counting(List.of("a"), 20, null, false, false, true);
+        Counting resetting = new Counting(List.of("a"), 35, at -> at / 35 * 35, false, false, true);
+
+        for (Counting counting : List.of(sliding, resetting)) {
+            LongUnaryOperator used = at -> runs.stream()
+                    .filter(run -> run[0] <= at && run[1] > counting.after(at))
+                    .mapToLong(run -> run[2])
+                    .sum();
+            for (long step : List.of(7L, 100L)) {
+                List<Long> peaks = LongStream.range(0, 30)
+                        .map(i -> 1500 + i * step)
+                        .mapToObj(end -> LongStream.rangeClosed(end - step + 1, end)
+                                .map(used)
+                                .max()
+                                .orElseThrow())
+                        .toList();
+
+                assertThat(peaks).anyMatch(peak -> peak > 0);
+                assertThat(reports.useOverTime(counting, null, 1500, step, 30)).isEqualTo(peaks);
+            }
+        }
+    }
+
+    @Test
+    void aLoneRunShowsBesideTenThousandOthers() {
+        String insert = """
+                INSERT INTO queuety_logs (job_id, started_at, under_way_at, finished_at, cost, claim, attempt, outcome, handler, job_key)
+                VALUES\s""";
+        database.jdbc()
+                .update(insert
+                        + IntStream.rangeClosed(0, 10_001)
+                                .mapToObj(i -> "(%d, %d, %<d, %<d, 1, 1, 1, 'COMPLETED', 'a', '')"
+                                        .formatted(i, i == 0 ? 3_456 : 1_234))
+                                .collect(Collectors.joining(", ")));
+
+        assertThat(reports.useOverTime(new Counting(List.of("a"), 20, null, false, false, false), null, 1000, 1000, 5))
+                .containsExactly(0L, 10_001L, 0L, 1L, 0L);
+    }
+
+    @Test
+    void aBurstShowsInAChartOfADayAlsoWhereItsKeyIsIdleNow() {
+        limiter.register("free", 5, Duration.ofSeconds(2));
+        limiter.register("keyed", 5, Duration.ofSeconds(2));
+        dispatch(5, FREE);
+        dispatch(5, KEYED.key("acme"));
+        tester.drain();
+        tester.advance(Duration.ofHours(3));
+
+        for (String name : List.of("free", "keyed")) {
+            assertThat(pages().limit(new Request(Map.of("name", name, "span", "1d")))
+                            .history()
+                            .orElseThrow()
+                            .used())
+                    .contains(5L)
+                    .startsWith(0L)
+                    .endsWith(0L);
+        }
+    }
+
+    @Test
+    void runsThatStartWhileALimitIsReadAreNotAddedToThoseTheyReplace() {
+        dispatch(6, PLAIN);
+        tester.drain();
+        LimitInspector inspector = shop.getBean(LimitInspector.class);
+        ClusterView before = inspector.view();
+        tester.advance(Duration.ofMinutes(61));
+        tester.drain();
+
+        Inspection late = inspector.inspect(before, List.of("plain"), "").get(0);
+
+        assertThat(new LimitUse(reports)
+                        .asOf(before.now(), late, List.of("plain"), null)
+                        .status()
+                        .used())
+                .isEqualTo(3);
+        limiter.register("plain", 2, Duration.ofHours(1));
+        assertThat(limit("plain").status().used()).isEqualTo(3);
+    }
+
+    @Test
+    void jobsThatALoweredLimitOrAPlanIsTooSmallForAreListed() {
+        limiter.register("tokens", 10, Duration.ofHours(1));
+        limiter.registerMax("hourly", "small", 5);
+        dispatch(2, PLAIN.cost(60));
+        dispatch(1, PLAIN.cost(60).delay(Duration.ofDays(1)));
+        dispatch(3, FREE.limits("hourly").cost("in", 8).key("small"));
+        dispatch(1, FREE.limits("hourly").cost("in", 8).key("other"));
+        tester.drain();
+        dispatch(1, PLAIN.cost(10));
+
+        assertThat(pages().overview().stuck())
+                .filteredOn(stuck -> stuck.cause() == Cause.TOO_LARGE)
+                .extracting(Stuck::handler, stuck -> stuck.limit().orElseThrow(), Stuck::jobs, Stuck::postponed)
+                .containsExactly(tuple("free", "hourly", 3L, 3L), tuple("plain", "tokens", 2L, 2L));
+        limiter.unregister("tokens");
+        assertThat(limit("tokens").stuck()).noneMatch(stuck -> stuck.cause() == Cause.TOO_LARGE);
+    }
+
+    @Test
+    void dueJobsWithoutAWorkerOrALimitAreListed() {
+        dispatch(3, FREE);
+        dispatch(2, JobRequest.of("unknown", "").queue("night"));
+        dispatch(1, JobRequest.of("unknown", "").queue("night").limits("hourly"));
+        dispatch(1, JobRequest.of("later", "").delay(Duration.ofDays(1)));
+        dispatch(1, FREE.limits("tokens"));
+        database.jdbc().update("UPDATE queuety_jobs SET limit_names = 'gone' WHERE limit_names = 'tokens'");
+
+        assertThat(pages().overview().stuck())
+                .containsExactly(
+                        new Stuck(Cause.NO_WORKER, "unknown", Optional.of("night"), Optional.empty(), 3, 0),
+                        new Stuck(Cause.UNDEFINED_LIMIT, "free", Optional.empty(), Optional.of("gone"), 1, 0));
+    }
+
+    @Test
+    void idleKeysWithAPauseOrAPlanAreListedAndAnyKeyIsFoundByName() {
+        dispatch(1, KEYED.key("busy"));
+        tester.drain();
+        limiter.register("keyed", "busy", 4, Duration.ofHours(1));
+        limiter.register("keyed", "gold", 50, Duration.ofSeconds(90));
+        limiter.pause("keyed", "paused");
+        limiter.pauseFor("keyed", "over", Duration.ofSeconds(1));
+        limiter.pause("free", "acme");
+        dispatch(2, FREE.key("acme"));
+        tester.advance(Duration.ofSeconds(2));
+
+        LimitDetail keyed = limit("keyed");
+
+        assertThat(keyed.keys()).extracting(KeyRow::key).containsExactly(Optional.of("busy"));
+        assertThat(keyed.otherKeys())
+                .extracting(row -> row.key().orElseThrow(), row -> row.pause().isPresent(), KeyRow::plan)
+                .containsExactly(
+                        tuple("paused", true, Optional.empty()),
+                        tuple("gold", false, Optional.of(new Plan(50, Optional.of(90.0)))));
+        assertThat(keyed.keysWithSettings()).isEqualTo(3);
+        assertThat(limit("free").otherKeys()).extracting(KeyRow::pending).containsExactly(2L);
+        assertThat(pages().overview().pausedKeys()).isEqualTo(Map.of("keyed", 1L, "free", 1L));
+        assertThat(pages().limit(new Request(Map.of("name", "keyed", "key", "new")))
+                        .keys())
+                .extracting(row -> row.key().orElseThrow(), row -> row.status().used())
+                .containsExactly(tuple("new", 0L));
+    }
+
+    @Test
+    void thePauseOfJobsWithoutAKeyIsNotTheWholeLimits() {
+        store().limits().pause("keyed", "", 3600 * Micros.SECOND);
+
+        LimitDetail keyed = limit("keyed");
+
+        assertThat(keyed.pauses()).isEmpty();
+        assertThat(keyed.handlers()).extracting(HandlerRow::paused).containsExactly(false);
+        assertThat(keyed.otherKeys()).singleElement().matches(row -> row.pause().isPresent());
+    }
+
+    @Test
+    void anActionOnALimitSaysWhetherItChangedAnything() {
+        LimitActions actions = new LimitActions(limiter, snapshots, store().limits());
+        Request whole = new Request(Map.of("name", "plain"));
+        Request key = new Request(Map.of("name", "plain", "key", "acme"));
+        limiter.pause("tokens");
+        limiter.register("plain", 9, Duration.ofHours(1));
+        limiter.pauseFor("plain", "acme", Duration.ofHours(1));
+
+        assertThat(Stream.of(
+                                actions.resume(whole),
+                                actions.unregister(key),
+                                actions.unregister(whole),
+                                actions.unregister(whole),
+                                actions.pause(key),
+                                actions.pause(key),
+                                actions.resume(key),
+                                actions.resume(key))
+                        .map(done -> done.get("changed")))
+                .containsExactly(false, false, true, false, true, false, true, false);
+        dispatch(2, FAILING.limits("fragile"));
+        tester.drain();
+        tester.advance(Duration.ofMinutes(11));
+        assertThat(actions.resume(new Request(Map.of("name", "fragile")))).containsEntry("changed", true);
+    }
+
+    @Test
+    void aSelectionHasOnlyTheJobsThatTheActionCanChangeAndLaterOnesAreLeftAlone() {
+        QueuetyJobRepository jobs = shop.getBean(QueuetyJobRepository.class);
+        QueuetyBatches batches = shop.getBean(QueuetyBatches.class);
+        JobActions actions = new JobActions(jobs, store().jobs(), ALL_GRANTED);
+        dispatch(1, FAILING.delay(Duration.ofHours(1)));
+        dispatch(2, FAILING);
+        dispatch(3, FREE);
+        batches.cancel(batches.dispatch(JobBatchRequest.of(List.of(FREE))));
+        tester.drain();
+
+        Selection failed = actions.selection(new Request(Map.of("action", "cancel", "status", "failed")));
+        tester.advance(Duration.ofHours(1));
+        dispatch(1, FAILING);
+        tester.drain();
+
+        assertThat(actions.cancel(new Request(
+                        Map.of("status", "failed", "ids", failed.ids().get(0)))))
+                .containsEntry("jobs", failed.jobs())
+                .containsEntry("jobs", 2L);
+        assertThat(jobs.count(JobQuery.all().status(JobStatus.FAILED))).isEqualTo(2);
+        assertThat(actions.selection(new Request(Map.of("action", "retry", "status", "cancelled"))))
+                .isEqualTo(failed);
+        assertThat(actions.selection(new Request(Map.of("action", "cancel"))).jobs())
+                .isEqualTo(2);
+    }
+
+    private Store store() {
+        return shop.getBean(Store.class);
+    }
+
     private LimitDetail limit(String name) {
         return pages().limit(new Request(Map.of("name", name)));
     }
@@ -344,13 +596,15 @@ class ReportsTests {
     private long usedNow(String name) {
         Snapshot snapshot = snapshot();
         LimitState limit = snapshot.limit(name);
-        return reports.useOverTime(LimitUse.counting(limit, limit.status()), null, Micros.of(snapshot.now()), 1, 1)
+        return reports.useOverTime(
+                        LimitUse.counting(limit.members(), limit.status()), null, Micros.of(snapshot.now()), 1, 1)
                 .get(0);
     }
 
     private List<Long> useEveryTenFrom1000(long window, boolean fromStart, boolean countFailures) {
-        return reports.useOverTime(
-                new Counting(List.of("a"), window, null, fromStart, countFailures, true), null, 1000, 10, 7);
+        List<Long> used = reports.useOverTime(
+                new Counting(List.of("a"), window, null, fromStart, countFailures, true), null, 1000, 1, 61);
+        return IntStream.range(0, 7).mapToObj(i -> used.get(10 * i)).toList();
     }
 
     private void dispatch(int count, JobRequest request) {
@@ -367,6 +621,7 @@ class ReportsTests {
         return new ClusterPages(
                 snapshots,
                 reports,
-                new LimitUse(reports, shop.getBean(LimitInspector.class), new Grants(false, true, true)));
+                new LimitUse(reports),
+                new LimitKeys(reports, shop.getBean(LimitInspector.class), store().limits(), ALL_GRANTED));
     }
 }

@@ -12,6 +12,7 @@ import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
+import io.queuety.Limit;
 import io.queuety.LogEntry;
 import io.queuety.NonRetryableException;
 import io.queuety.Outcome;
@@ -206,8 +207,13 @@ final class EveryStatement {
         assertThat(reports.recentRuns(List.of("limited"), now, hour)).containsOnlyKeys("limited");
         assertThat(reports.useOverTime(limited, null, now - hour, hour, 2)).containsExactly(0L, 8L);
         assertThat(reports.dueCosts(now, 100)).isPresent();
-        assertThat(reports.busiestKeys(limited, new Reports.Takers(limited.names(), List.of()), now, 5))
-                .containsExactly(new Reports.KeyUse("", 8, 1));
+        Reports.Takers takers = new Reports.Takers(limited.names(), List.of());
+        assertThat(reports.pendingByKey(takers, List.of(""))).containsEntry("", 1L);
+        assertThat(reports.keysWithSettings("unknown", now, 5)).isEmpty();
+        assertThat(reports.countKeysWithSettings(List.of("unknown"), now)).isEmpty();
+        assertThat(reports.largeJobs("limited", Limit.of(1000, HOUR), takers, now, now, 5))
+                .isEmpty();
+        assertThat(reports.busiestKeys(limited, takers, now, 5)).containsExactly(new Reports.KeyUse("", 8, 1));
     }
 
     private void workInGroups() {

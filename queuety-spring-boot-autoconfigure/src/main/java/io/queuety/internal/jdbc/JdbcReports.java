@@ -2,17 +2,15 @@ package io.queuety.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.queuety.Limit;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -22,7 +20,8 @@ public final class JdbcReports implements Reports {
     /** Unlike the engine's statements, these may read most of a table, where sorting or compiling would cost the most. */
     private static final String PLAN_FOR_SUMS = """
             SELECT set_config('enable_seqscan', 'on', true), set_config('enable_bitmapscan', 'on', true),
-                   set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
+                   set_config('enable_hashjoin', 'on', true), set_config('enable_sort', 'off', true),
+                   set_config('jit', 'off', true),
                    set_config('work_mem', '32MB', true), set_config('plan_cache_mode', 'force_custom_plan', true)""";
 
     // Not IN, for which PostgreSQL would not use its partial indexes.
@@ -45,18 +44,31 @@ public final class JdbcReports implements Reports {
             FROM queuety_logs WHERE handler IN (?) AND finished_at > ? GROUP BY handler
             """;
 
-    /** Sums the places that are taken between the same two instants and freed between the same two. */
-    private static final String PLACES = """
-            SELECT GREATEST(taken_at - {before}, 0) {div} {step} AS taken, GREATEST(freed_at - {before}, 0) {div} {step} AS freed,
-                   COUNT(*), SUM(amount)
-            FROM (SELECT started_at AS taken_at, {amount} AS amount,
-                         CASE WHEN {counts} THEN {leaves} ELSE LEAST(finished_at, {instant} + {window}) END AS freed_at
-                  FROM queuety_logs WHERE {logged} AND {instant} > ?
-                  UNION ALL
-                  SELECT COALESCE(started_at, claimed_at), {runningAmount}, {runningUntil}
-                  FROM queuety_jobs WHERE status = 'PROCESSING' AND {running}) places
-            GROUP BY taken, freed
+    /** Turns places into changes of use at whole ticks, adds those up in order, and takes the highest sum of each step. */
+    private static final String PEAKS = """
+            SELECT (moment - 1) {div} {step} AS nth, MIN(moment), MAX(in_use), SUM(delta)
+            FROM (SELECT moment, delta, SUM(delta) OVER (ORDER BY moment ROWS UNBOUNDED PRECEDING) AS in_use
+                  FROM (SELECT (CASE WHEN side > 0 THEN taken ELSE freed END + 1) * {tick} AS moment,
+                               SUM(side * amounts) AS delta
+                        FROM (SELECT GREATEST(taken_at - {start}, 0) {div} {tick} AS taken,
+                                     GREATEST(LEAST(freed_at, {end}) - {start}, 0) {div} {tick} AS freed,
+                                     SUM(amount) AS amounts
+                              FROM ({places}) places GROUP BY taken, freed) alike
+                        CROSS JOIN (SELECT 1 AS side UNION ALL SELECT -1) sides
+                        WHERE freed > taken GROUP BY moment) deltas) levels
+            GROUP BY nth
             """;
+
+    private static final String PLACES = """
+            SELECT started_at AS taken_at, {amount} AS amount,
+                   CASE WHEN {counts} THEN {leaves} ELSE LEAST(finished_at, {instant} + {window}) END AS freed_at
+            FROM queuety_logs WHERE {logged}
+            UNION ALL
+            SELECT COALESCE(started_at, claimed_at), {runningAmount}, {runningUntil}
+            FROM queuety_jobs WHERE status = 'PROCESSING' AND {running}
+            """;
+
+    private static final String MANY_RUNS = "SELECT job_id FROM queuety_logs WHERE %s LIMIT 1 OFFSET 10000";
 
     private static final String BUSIEST_KEYS = """
             SELECT job_key, SUM(runs), SUM(amount) AS used, SUM(jobs) AS pending
@@ -70,6 +82,29 @@ public final class JdbcReports implements Reports {
                   FROM queuety_jobs WHERE status = 'PENDING' AND ({handler} IN (?) OR limit_names IN (?))
                   GROUP BY job_key) parts
             GROUP BY job_key ORDER BY used DESC, pending DESC, job_key LIMIT ?
+            """;
+
+    private static final String PENDING_BY_KEY = """
+            SELECT job_key, COUNT(*) FROM queuety_jobs
+            WHERE status = 'PENDING' AND ({handler} IN (?) OR limit_names IN (?)) AND job_key IN (?) GROUP BY job_key
+            """;
+
+    private static final String KEYS_WITH_SETTINGS = """
+            SELECT job_key, CASE WHEN paused_until > ? THEN 0 ELSE 1 END AS urgency FROM queuety_keys
+            WHERE name = ? AND (paused_until > ? OR plan_max > 0) ORDER BY urgency, job_key LIMIT ?
+            """;
+
+    private static final String COUNT_KEYS_WITH_SETTINGS = """
+            SELECT name, SUM(CASE WHEN paused_until > ? THEN 1 ELSE 0 END), COUNT(*) FROM queuety_keys
+            WHERE name IN (?) AND (paused_until > ? OR plan_max > 0) GROUP BY name
+            """;
+
+    private static final String LARGE_JOBS = """
+            SELECT {handler} AS named, priority, cost, costs, plan_max, COUNT(*), SUM(CASE WHEN run_at > ? THEN 1 ELSE 0 END)
+            FROM queuety_jobs j LEFT JOIN queuety_keys k ON k.name = ? AND k.job_key = j.job_key
+            WHERE status = 'PENDING' AND run_at <= ? AND lane >= 0 AND ({handler} IN (?) OR limit_names IN (?))
+              AND (costs IS NOT NULL OR cost > ? OR (plan_max > 0 AND cost + ? > plan_max))
+            GROUP BY named, priority, cost, costs, plan_max LIMIT ?
             """;
 
     /** Later than any instant, and far enough from the largest number to take part in sums. */
@@ -124,41 +159,40 @@ public final class JdbcReports implements Reports {
     }
 
     @Override
-    public List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int instants) {
+    public List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int steps) {
+        long start = first - step + 1;
+        long last = first + (steps - 1) * step;
         Collection<String> names = counting.names();
         boolean hashed = key != null && !key.isEmpty();
         String ofKey = key == null ? "" : " AND job_key = ?";
+        String logged =
+                counted((hashed ? "key_hash IN (?)" : "handler IN (?)") + ofKey + " AND {instant} > ?", counting);
+        List<Object> keyArgs = key == null ? List.of() : List.of(key);
         List<Object> args = new ArrayList<>();
-        if (key == null) {
-            args.addAll(List.of(names, counting.after(first), names));
-        } else {
-            Collection<?> logged =
-                    hashed ? names.stream().map(name -> Hashes.key(name, key)).toList() : names;
-            args.addAll(List.of(logged, key, counting.after(first), names, key));
-        }
-        String sql = counted(PLACES.replace("{leaves}", leaves(counting, first, step, instants)), counting)
-                .replace("{logged}", (hashed ? "key_hash IN (?)" : "handler IN (?)") + ofKey)
+        args.add(hashed ? hashes(names, requireNonNull(key)) : names);
+        args.addAll(keyArgs);
+        args.add(counting.after(start));
+        long tick = step > 1 && hasManyRuns(logged, args) ? coarseTick(counting, step) : 1;
+        args.add(names);
+        args.addAll(keyArgs);
+        String leaves = counting.lastReset() == null
+                ? "{instant} + {window}"
+                : nextReset(counting.resets(start, last).sorted().boxed().toList(), "{held}");
+        String sql = counted(PEAKS.replace("{places}", PLACES).replace("{leaves}", leaves), counting)
+                .replace("{logged}", logged)
                 .replace("{running}", "handler IN (?)" + ofKey)
-                // Dividing from here gives the number of the first instant that is not earlier.
-                .replace("{before}", "(" + (first - step + 1) + ")")
+                .replace("{start}", "(" + start + ")")
+                .replace("{end}", Long.toString(last + 2 * tick))
                 .replace("{div}", database.dialect().innoDb() ? "DIV" : "/")
-                .replace("{step}", Long.toString(step));
-        RowMapper<Places> places = (row, index) ->
-                new Places(row.getLong(1), row.getLong(2), Rows.total(row, 3).cost());
-        long[] used = new long[instants];
-        for (Places alike : sum(sql, places, args.toArray())) {
-            for (long i = alike.taken(); i < Math.min(alike.freed(), instants); i++) {
-                used[(int) i] += alike.amount();
-            }
-        }
-        return Arrays.stream(used).boxed().toList();
+                .replace("{step}", Long.toString(step))
+                .replace("{tick}", Long.toString(tick));
+        RowMapper<Changes> changes = (row, index) ->
+                new Changes(row.getLong(1), row.getLong(2), (long) row.getDouble(3), (long) row.getDouble(4));
+        return peaks(sum(sql, changes, args.toArray()), step, tick, steps);
     }
 
     @Override
     public List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most) {
-        // SQL has no empty list, and no job has this text.
-        List<String> named = new ArrayList<>(List.of(""));
-        takers.named().forEach(limits -> named.add(requireNonNull(Rows.stored(limits))));
         Collection<String> names = counting.names();
         return sum(
                 counted(BUSIEST_KEYS, counting),
@@ -168,21 +202,99 @@ public final class JdbcReports implements Reports {
                 names,
                 now,
                 takers.handlers(),
-                named,
+                named(takers),
                 most);
     }
 
-    /** Returns when a run that counts leaves the limit. Of the resets, only the last before each instant matters. */
-    private static String leaves(Counting counting, long first, long step, int instants) {
-        LongUnaryOperator lastReset = counting.lastReset();
-        if (lastReset == null) {
-            return "{instant} + {window}";
+    @Override
+    public Map<String, Long> pendingByKey(Takers takers, Collection<String> keys) {
+        RowMapper<Map.Entry<String, Long>> jobs = (row, index) -> Map.entry(row.getString(1), row.getLong(2));
+        return sum(PENDING_BY_KEY, jobs, takers.handlers(), named(takers), keys).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public List<String> keysWithSettings(String name, long now, int most) {
+        return sum(KEYS_WITH_SETTINGS, (row, index) -> row.getString(1), now, name, now, most);
+    }
+
+    @Override
+    public Map<String, KeyCounts> countKeysWithSettings(Collection<String> names, long now) {
+        RowMapper<Map.Entry<String, KeyCounts>> counts =
+                (row, index) -> Map.entry(row.getString(1), new KeyCounts(row.getLong(2), row.getLong(3)));
+        return sum(COUNT_KEYS_WITH_SETTINGS, counts, now, names, now).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public List<LargeJobs> largeJobs(String name, Limit rate, Takers takers, long now, long until, int most) {
+        RowMapper<LargeJobs> jobs = (row, index) -> new LargeJobs(
+                row.getString(1),
+                Rows.priority(row.getInt(2)),
+                Rows.cost(row.getLong(3), row.getString(4)),
+                row.getLong(5),
+                row.getLong(6),
+                row.getLong(7));
+        return sum(
+                LARGE_JOBS,
+                jobs,
+                now,
+                name,
+                until,
+                takers.handlers(),
+                named(takers),
+                rate.max() - rate.reserve(),
+                rate.reserve(),
+                most);
+    }
+
+    private static List<?> hashes(Collection<String> names, String key) {
+        return names.stream().map(name -> Hashes.key(name, key)).toList();
+    }
+
+    private boolean hasManyRuns(String logged, List<Object> args) {
+        return !sum(MANY_RUNS.formatted(logged), (row, index) -> index, args.toArray())
+                .isEmpty();
+    }
+
+    /** Sorting the changes of a million runs takes seconds. A run holds its place for a window, so half of one sees it. */
+    private static long coarseTick(Counting counting, long step) {
+        return Math.max(1, counting.window() == 0 ? step / 100 : Math.min(step, counting.window() / 2));
+    }
+
+    /** SQL has no empty list, and no job has the empty text. */
+    private static List<String> named(Takers takers) {
+        List<String> named = new ArrayList<>(List.of(""));
+        takers.named().forEach(limits -> named.add(requireNonNull(Rows.stored(limits))));
+        return named;
+    }
+
+    /** Finds the first of these resets after a run's end by halving them, since each row of the log asks. */
+    private static String nextReset(List<Long> resets, String otherwise) {
+        if (resets.isEmpty()) {
+            return otherwise;
         }
-        return LongStream.range(0, instants)
-                .map(i -> lastReset.applyAsLong(first + i * step))
-                .distinct()
-                .mapToObj(reset -> "WHEN finished_at < " + reset + " THEN " + reset)
-                .collect(Collectors.joining(" ", "CASE ", " ELSE {held} END"));
+        int middle = resets.size() / 2;
+        String reset = resets.get(middle).toString();
+        return "CASE WHEN finished_at < " + reset + " THEN " + nextReset(resets.subList(0, middle), reset) + " ELSE "
+                + nextReset(resets.subList(middle + 1, resets.size()), otherwise) + " END";
+    }
+
+    /** A step starts with the use that the one before has left, which lasts until its first change. */
+    private static List<Long> peaks(List<Changes> found, long step, long tick, int steps) {
+        Map<Long, Changes> byStep = found.stream().collect(Collectors.toMap(Changes::nth, changes -> changes));
+        List<Long> peaks = new ArrayList<>();
+        long left = 0;
+        for (long nth = 0; nth < steps; nth++) {
+            Changes changes = byStep.get(nth);
+            if (changes == null) {
+                peaks.add(left);
+            } else {
+                peaks.add(changes.first() - tick > nth * step ? Math.max(left, changes.peak()) : changes.peak());
+                left += changes.sum();
+            }
+        }
+        return peaks;
     }
 
     /** Fills in how a limit counts. */
@@ -206,5 +318,6 @@ public final class JdbcReports implements Reports {
         });
     }
 
-    private record Places(long taken, long freed, long amount) {}
+    /** The changes of use within one step: when the first came, the highest use after any, and their sum. */
+    private record Changes(long nth, long first, long peak, long sum) {}
 }

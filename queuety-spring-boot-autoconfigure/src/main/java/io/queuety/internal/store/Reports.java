@@ -1,10 +1,14 @@
 package io.queuety.internal.store;
 
+import io.queuety.Limit;
+import io.queuety.Priority;
+import io.queuety.internal.limit.Cost;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +26,35 @@ public interface Reports {
     /** Returns the runs that ended in the span before now, for those of the handlers that have any. */
     Map<String, RecentRuns> recentRuns(Collection<String> handlers, long now, long span);
 
-    /** Returns what was in use at each of the instants {@code first + i * step}, by one key or by all. */
-    List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int instants);
+    /**
+     * Returns the most that one key, or all, had in use during each step that ends at {@code first + i * step}. Over more
+     * than 10,000 runs it looks only every half window, or under a concurrency a hundred times a step.
+     */
+    List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int steps);
 
     /** Returns the keys that use the most now, and among equals those with the most pending jobs. */
     List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most);
+
+    /** Returns the number of pending jobs for those of the keys that have any. */
+    Map<String, Long> pendingByKey(Takers takers, Collection<String> keys);
+
+    /** Returns a limit's keys that are paused, and then those that have a plan. */
+    List<String> keysWithSettings(String name, long now, int most);
+
+    /** Counts such keys for those of the limits that have any. */
+    Map<String, KeyCounts> countKeysWithSettings(Collection<String> names, long now);
+
+    /** Returns the jobs that are due by {@code until} and may cost more than a rate, or their key's plan, allows. */
+    List<LargeJobs> largeJobs(String name, Limit rate, Takers takers, long now, long until, int most);
+
+    /** The keys that are paused, and those that are paused or have a plan. */
+    record KeyCounts(long paused, long all) {
+
+        public static final KeyCounts NONE = new KeyCounts(0, 0);
+    }
+
+    /** Pending jobs that are alike, with the max of their keys' plans or 0. Some are not due yet. */
+    record LargeJobs(String handler, Priority priority, Cost cost, long planMax, long jobs, long notDue) {}
 
     /** A handler, a queue, which is empty for jobs that go to their handler's, and the limits that the jobs name. */
     record Source(String handler, String queue, List<String> limits) {}
@@ -81,6 +109,20 @@ public interface Reports {
         /** Returns the instant after which the log's rows count at this one. */
         public long after(long instant) {
             return lastReset == null ? instant - window : lastReset.applyAsLong(instant) - 1;
+        }
+
+        /** Returns the same counting with another window, which slides. */
+        public Counting over(long other) {
+            return new Counting(names, other, null, fromStart, countFailures, weighted);
+        }
+
+        /** Returns the resets after one instant and up to another, the latest first. */
+        public LongStream resets(long after, long until) {
+            LongUnaryOperator last = lastReset;
+            return last == null
+                    ? LongStream.empty()
+                    : LongStream.iterate(
+                            last.applyAsLong(until), reset -> reset > after, reset -> last.applyAsLong(reset - 1));
         }
     }
 

@@ -1,0 +1,68 @@
+// The buttons that pause and change a limit, or one key of it. Each acts on what that limit or key has itself.
+
+import { act, ask } from './actions.js';
+import { post } from './api.js';
+import { h } from './dom.js';
+import { exactly } from './format.js';
+import { button, field } from './parts.js';
+
+const tripped = ({ breaker }) => Boolean(breaker) && breaker.state !== 'CLOSED';
+
+export function limitControls({ name, status, pauses }) {
+  const pause = pauses.find(({ limit }) => limit === name);
+  const others = pauses.filter((each) => each !== pause);
+  return [
+    pausing({ name }, pause, !status.perKey && tripped(status), others),
+    status.registered && undo({ name }, `${name} is as declared again.`),
+    button(status.rate ? 'Change limit' : 'Set a limit', () => askForNumbers({ name }, status.rate), 'primary'),
+  ];
+}
+
+export function keyControls(limit, { key, keyHidden, status, pause, plan }) {
+  const { name, pauses } = limit;
+  const held = limit.status.perKey && tripped(status);
+  // The jobs without a key are resumed with the whole limit.
+  if (!key) return !keyHidden && (pause || held) && pauses.length === 0 && button('Resume', resume({ name }, []));
+  return [
+    pausing({ name, key }, pause, held, pauses),
+    plan && undo({ name, key }, `${key} has no plan any more.`),
+    button(plan ? 'Change plan' : 'Set a plan', () => askForNumbers({ name, key }, status.rate)),
+  ];
+}
+
+const subject = ({ name, key }) => key ?? name;
+
+const change = (action, target, done, nothing) =>
+  act(() => post(`/limit/${action}`, target).then(({ changed }) => (changed ? done : `${subject(target)} ${nothing}, so nothing has changed.`)));
+
+function resume(target, others) {
+  const rest = others.length ? ` The pause of ${others.map(({ limit }) => limit).join(' and ')} still holds its jobs.` : '';
+  return change('resume', target, `Resumed ${subject(target)}.${rest}`, 'was not paused');
+}
+
+const undo = (target, done) => button('Undo change', change('unregister', target, done, 'had no change to undo'));
+
+/** A pause with an end, such as a provider's, may be ended, or be made to last. */
+function pausing(target, pause, held, others) {
+  const lasting = pause && !pause.until;
+  const onclick = lasting ? resume(target, others) : change('pause', target, `Paused ${subject(target)} until you resume it.`, 'was paused already');
+  return [
+    !lasting && (pause || held) && button('Resume', resume(target, others)),
+    // One button for both, so that it keeps the focus when it turns into the other.
+    h('button', { type: 'button', key: 'pause', onclick }, lasting ? 'Resume' : 'Pause'),
+  ];
+}
+
+function askForNumbers(target, rate) {
+  const what = target.key ? 'plan' : 'limit';
+  ask({
+    title: `${target.key ? 'Plan' : 'Limit'} for ${subject(target)}`,
+    text: 'It binds every worker, and outlives restarts until you undo it. Runs that count now still count.',
+    fields: [
+      field('Max', h('input', { name: 'max', type: 'number', min: 1, required: true, value: rate?.max })),
+      !rate?.resets && field('Window', h('input', { name: 'window', required: true, placeholder: '60s', value: rate && exactly(rate.windowSeconds) })),
+    ],
+    confirm: 'Apply',
+    perform: (numbers) => post('/limit/register', { ...target, ...numbers }).then(() => `Set the ${what} for ${subject(target)}.`),
+  });
+}

@@ -1,0 +1,54 @@
+// A limit's keys: the busiest, those with a pause or a plan, and any other by its name.
+
+import { keyControls } from './controls.js';
+import { h } from './dom.js';
+import { count, exactly, number } from './format.js';
+import { empty, entered, field, hidden, jobCount, limitAddress, none, section, table, textInput } from './parts.js';
+import { breakerState, reported } from './provider.js';
+import { keyState } from './state.js';
+import { fill } from './use.js';
+
+export function keySection(limit, asked, access) {
+  const keys = [...limit.keys, ...limit.otherKeys];
+  const unlisted = asked ? 0 : limit.keysWithSettings - keys.filter(({ plan, pause }) => plan || pause).length;
+  return (keys.length > 0 || limit.status.perKey || access.keys) && section('Keys',
+    access.keys && finder(limit.name, asked),
+    keys.length ? keyTable(limit, keys, access) : limit.status.perKey && empty('No key is in use.'),
+    unlisted > 0 && h('p.quiet', {}, `${count(unlisted, 'more key')} with a pause or a plan can be found by name.`),
+    !access.keys && access.write && keys.length > 0 && h('p.quiet', {}, 'Set queuety.endpoint.show-keys=true to see and change keys.'));
+}
+
+function finder(name, asked) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const key = entered(event.target.elements.key);
+    location.hash = limitAddress(name, key && { key });
+  };
+  return h('form.card.search', { role: 'search', onsubmit },
+    field('Find a key, also to pause it or to set its plan', textInput('key', asked)),
+    h('button', {}, 'Find'),
+    asked && h('a.button', { href: limitAddress(name) }, 'All keys'));
+}
+
+function keyTable(limit, keys, access) {
+  const { name, status, handlers, now } = limit;
+  const label = ({ key, keyHidden }) => {
+    if (key) return h('a.name', { href: limitAddress(name, { key }) }, key);
+    return keyHidden ? hidden('show-keys') : h('span.name', {}, 'Jobs without a key');
+  };
+  const meter = ({ taken, max }) =>
+    (max ? [h('meter', { value: taken, max, 'aria-hidden': 'true' }), `${number(taken)} of ${number(max)}`] : `${number(taken)} running`);
+  const numbers = ({ max, windowSeconds }) => `${number(max)} ${windowSeconds ? `per ${exactly(windowSeconds)}` : 'between resets'}`;
+  const pending = (row) =>
+    row.key ? jobCount(row.pending, { ...(handlers.length === 1 && { handler: handlers[0].name }), key: row.key, status: 'pending' }) : number(row.pending);
+  return table([
+    ['Key', label, 'lead'],
+    ['State', (row) => keyState(row.status, now)],
+    ['Used', (row) => (row.status.perKey ? meter(fill(row.status)) : none())],
+    ['Plan', (row) => (row.plan ? numbers(row.plan) : none())],
+    ...(status.perKey && keys.some((row) => row.status.report) ? [['Provider reports', (row) => h('span', {}, reported(row.status, now) ?? none())]] : []),
+    ...(status.perKey && status.breaker ? [['Breaker', (row) => h('span', {}, breakerState(row.status, now))]] : []),
+    ['Pending', pending, 'figure'],
+    ...(access.write ? [['Actions', (row) => keyControls(limit, row), 'controls']] : []),
+  ], keys, (row, at) => row.key ?? at);
+}
