@@ -64,23 +64,53 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-mysql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-mariadb</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
+        <artifactId>maven-compiler-plugin</artifactId>
         <executions>
+          <!-- Borrows the browser, the scratch databases and the failing network, since a test jar would be published with its module. -->
           <execution>
-            <id>share-the-browser</id>
-            <goals>
-              <goal>add-test-source</goal>
-            </goals>
+            <id>default-testCompile</id>
             <configuration>
-              <sources>
-                <source>../queuety-sample-app/src/test/java/io/queuety/browser</source>
-              </sources>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../queuety-sample-app/src/test/java</root>
+                <root>${project.basedir}/../queuety-spring-boot-autoconfigure/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/queuety/web/*.java</include>
+                <include>io/queuety/browser/*.java</include>
+                <include>io/queuety/support/TestDatabase.java</include>
+                <include>io/queuety/support/ScratchDatabase.java</include>
+                <include>io/queuety/faults/Address.java</include>
+                <include>io/queuety/faults/Link.java</include>
+                <include>io/queuety/faults/Network.java</include>
+                <include>io/queuety/faults/Transcript.java</include>
+                <include>io/queuety/faults/DatabaseLine.java</include>
+              </testIncludes>
             </configuration>
           </execution>
         </executions>

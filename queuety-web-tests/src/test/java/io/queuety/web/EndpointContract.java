@@ -17,6 +17,8 @@ import io.queuety.web.Client.Reply;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -197,6 +199,17 @@ abstract class EndpointContract {
     }
 
     @Test
+    void theLongestListOfIdsFitsARequest() {
+        long id = later();
+        String ids = LongStream.range(1, 10_000)
+                .mapToObj(n -> Long.toString(Long.MAX_VALUE - 2 * n))
+                .collect(Collectors.joining(",", id + ",", ""));
+
+        assertThat(client.post("/jobs/cancel", "{\"ids\": \"" + ids + "\"}").body())
+                .isEqualTo("{\"jobs\":1}");
+    }
+
+    @Test
     void aChangeWithoutTheCsrfTokenIsRefused() {
         long id = later();
 
@@ -272,6 +285,9 @@ abstract class EndpointContract {
             /jobs?tag=a%00b              | 400 | NUL
             /jobs?handlr=bill            | 400 | 'handlr' is unknown
             /jobs?key=acme               | 400 | show-keys
+            /limit?name=bill&key=acme    | 400 | show-keys
+            /selection?action=delete     | 400 | Give retry or cancel
+            /selection?action=retry&key=a | 400 | show-keys
             /limit                       | 400 | 'name' is missing
             /limit?name=bil              | 404 | no handler or limit 'bil'
             /limit?name=bill&span=0      | 400 | The span is '0'
@@ -291,6 +307,8 @@ abstract class EndpointContract {
             /jobs/cancel    | {"all": false}                              | 400 | Give true
             /jobs/cancel    | {"handlr": "bill"}                          | 400 | 'handlr' is unknown
             /jobs/cancel    | {"handler": null, "status": "pending"}      | 400 | is null
+            /jobs/cancel    | {"ids": ""}                                 | 400 | The id is ''
+            /jobs/cancel    | {"ids": "1-999999"}                         | 400 | more than 10000
             /jobs/delete    | {"all": true}                               | 404 | no route
             /limit/pause    | {"name": "bil"}                             | 404 | no handler or limit 'bil'
             /limit/register | {"name": "bill", "max": 0, "window": "1s"}  | 400 | The max is '0'
