@@ -2,6 +2,7 @@ package io.queuety.actuate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.queuety.internal.limit.Expiry;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
@@ -33,11 +34,15 @@ class ErrorRedactorTests {
                 "It timed out after PT5S, and its thread was interrupted.",
                 "Its worker's lease lapsed: the process died, froze or lost the database during this attempt.",
                 "The cost 500 is above the max of 100 of the limit 'tokens'. Split the work, or raise the limit.",
-                "Expired, since it had not started in time.",
                 "Expired."
             })
     void queuetysOwnReasonsStay(String reason) {
         assertThat(ErrorRedactor.withoutMessages(reason)).isEqualTo(reason);
+    }
+
+    @Test
+    void theReasonOfAnExpiredJobStays() {
+        queuetysOwnReasonsStay(new Expiry(0, 5_000_000).reason(0));
     }
 
     /** A class may have no package and an exception no stack trace. */

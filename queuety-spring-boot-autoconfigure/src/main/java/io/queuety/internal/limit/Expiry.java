@@ -22,9 +22,9 @@ public record Expiry(long firstDue, long after) {
         return length == 0 ? Micros.NEVER : firstDue + length;
     }
 
-    /** Says why the job was cancelled. */
+    /** Says why the job was cancelled. With a colon after its first word, the dashboard would hide it as an exception. */
     public String reason(long ofHandler) {
-        return "Expired: it could not start within " + Micros.duration(deadline(ofHandler) - firstDue)
+        return "Expired, since it could not start within " + Micros.duration(deadline(ofHandler) - firstDue)
                 + " of when it was first due.";
     }
 
