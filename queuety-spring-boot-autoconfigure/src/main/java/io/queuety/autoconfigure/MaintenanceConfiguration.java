@@ -48,8 +48,9 @@ class MaintenanceConfiguration {
     }
 
     @Bean
-    CronScheduler queuetyCronScheduler(Store store, Handlers handlers, DispatchAnnouncer announcer) {
-        return new CronScheduler(store, handlers, announcer);
+    CronScheduler queuetyCronScheduler(
+            Store store, Handlers handlers, LimitRegistry registry, DispatchAnnouncer announcer) {
+        return new CronScheduler(store, handlers, registry, announcer);
     }
 
     @Bean

@@ -124,4 +124,37 @@ abstract class ExpiryContract extends Part {
         app.awaitStatus(app.dispatch(A), JobStatus.PROCESSING);
         app.awaitStatus(app.dispatch(C.expireAfter(ofMillis(1))), JobStatus.CANCELLED);
     }
+
+    @Test
+    void aFreshDispatchIsNotMergedIntoATwinThatHasExpired() {
+        App app = manual(SMS);
+        List<JobRequest> requests = List.of(
+                A.unique("u"),
+                A.debounce("d", ofSeconds(1), ofSeconds(2)),
+                B.unique("u").expireAfter(ofMinutes(5)));
+        app.queuety().dispatchAll(requests);
+        app.tester().advance(ofMinutes(6));
+
+        List<Long> fresh = app.queuety().dispatchAll(requests);
+
+        assertThat(app.queuety().dispatchAll(requests)).isEqualTo(fresh);
+        assertThat(app.after(ofSeconds(2))).extracting(LogEntry::jobId).containsExactlyInAnyOrderElementsOf(fresh);
+        assertThat(app.count(JobStatus.CANCELLED)).isEqualTo(3);
+    }
+
+    @Test
+    void aJobDoesNotExpireUnderAnOpenDebounceThatPutsItOff() {
+        App app = manual(SMS);
+        long id = app.dispatch(JobRequest.of("a", "old").debounce("d", ofMinutes(10), HOUR));
+        app.tester().advance(ofMinutes(9));
+
+        try (OpenTransaction open = OpenTransaction.in(
+                app, () -> app.dispatch(JobRequest.of("a", "new").debounce("d", ofMinutes(10), HOUR)))) {
+            assertThat(AnotherThread.call(() -> app.after(ofMinutes(7)))).isEmpty();
+            open.commit();
+        }
+
+        assertThat(app.after(ofMinutes(3))).extracting(LogEntry::jobId).containsExactly(id);
+        assertThat(app.script().payloads()).containsExactly("new");
+    }
 }

@@ -112,4 +112,20 @@ abstract class OrderedContract extends Part {
         assertThat(app.job(ids.get(1)).status()).isEqualTo(JobStatus.CANCELLED);
         assertThat(app.after(HOUR)).extracting(LogEntry::jobId).containsExactly(ids.get(0), ids.get(2));
     }
+
+    @Test
+    void anOpenDispatchThatDoesNotKnowTheHandlerHoldsUpNobody() {
+        App client = client();
+        long committed = client.dispatch(A.key("k"));
+        long other = client.dispatch(B);
+
+        try (OpenTransaction open = OpenTransaction.in(client, () -> client.dispatch(A.key("k")))) {
+            App app = manual(ORDERED);
+            assertThat(AnotherThread.call(app::drain))
+                    .extracting(LogEntry::jobId)
+                    .containsExactlyInAnyOrder(committed, other);
+            open.commit();
+            assertThat(app.drain()).hasSize(1);
+        }
+    }
 }

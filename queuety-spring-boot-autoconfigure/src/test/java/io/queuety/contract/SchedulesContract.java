@@ -10,13 +10,16 @@ import io.queuety.JobRequest;
 import io.queuety.JobSchedule;
 import io.queuety.JobStatus;
 import io.queuety.LogEntry;
+import io.queuety.QueuetyHandler;
 import io.queuety.QueuetySchedules;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Schedules that are set at run time, and ticks that do not pile up. */
@@ -24,6 +27,11 @@ abstract class SchedulesContract extends Part {
 
     private static final ZoneId TOKYO = ZoneId.of("Asia/Tokyo");
     private static final Duration DAY = Duration.ofDays(1);
+
+    static class OnlyB {
+        @QueuetyHandler("b")
+        void b(String payload) {}
+    }
 
     SchedulesContract(ScratchDatabase database) {
         super(database);
@@ -158,5 +166,99 @@ abstract class SchedulesContract extends Part {
                 .isThrownBy(() -> schedules.put("s", "@daily", TOKYO, A.unique("u")))
                 .withMessageContaining("unique id");
         assertThat(schedules.list(0, 9)).isEmpty();
+    }
+
+    @Test
+    void neitherAMissedTickNorAWaitingJobThatHasExpiredStandsInForAFreshTick() {
+        App app = manual(
+                "handlers.a.cron=@daily",
+                "handlers.a.coalesce=true",
+                "handlers.a.expire-after=1d",
+                "handlers.b.expire-after=1d");
+        app.schedules().put("handler's", "@daily", TOKYO, B);
+        app.schedules().put("own", "@daily", TOKYO, C.expireAfter(DAY));
+        List<String> handlers = List.of("a", "b", "c");
+
+        assertThat(app.after(DAY.multipliedBy(3))).extracting(LogEntry::handler).hasSameElementsAs(handlers);
+
+        handlers.forEach(app.limiter()::pause);
+        app.after(DAY);
+        handlers.forEach(app.limiter()::resume);
+        assertThat(app.after(DAY)).extracting(LogEntry::handler).containsExactlyInAnyOrderElementsOf(handlers);
+    }
+
+    @Test
+    void aScheduleFollowsItsHandlerToAnotherQueueUnlessItNamesOne() {
+        try (App before = manual("handlers.a.queue=old")) {
+            before.schedules().put("follows", "@hourly", TOKYO, A);
+            before.schedules().put("stays", "@hourly", TOKYO, A.queue("old"));
+        }
+        App app = manual("handlers.a.queue=new");
+
+        assertThat(app.after(HOUR)).map(run -> app.job(run.jobId()).queue()).containsExactlyInAnyOrder("new", "old");
+    }
+
+    @Test
+    void aScheduleThatCannotBeReadHoldsUpNoOther() {
+        App app = manual();
+        Stream.of("zone", "cron", "job").forEach(column -> {
+            app.schedules().put(column, "@hourly", TOKYO, A);
+            app.jdbc().update("UPDATE queuety_schedules SET " + column + " = 'Mars/Olympus' WHERE name = ?", column);
+        });
+        app.schedules().put("sound", "@hourly", TOKYO, B);
+
+        assertThat(app.after(HOUR)).extracting(LogEntry::handler).containsExactly("b");
+
+        app.schedules().put("job", "@hourly", TOKYO, C);
+        assertThat(app.after(ofMinutes(1))).extracting(LogEntry::handler).contains("c");
+    }
+
+    @Test
+    void removingAScheduleThatIsNotThereHoldsUpNoOtherName() {
+        App app = manual();
+
+        try (OpenTransaction open = OpenTransaction.in(
+                app, () -> assertThat(app.schedules().remove("one")).isFalse())) {
+            AnotherThread.run(() -> app.schedules().put("two", "@hourly", TOKYO, A));
+            open.commit();
+        }
+
+        assertThat(app.schedules().list(0, 9)).extracting(JobSchedule::name).containsExactly("two");
+    }
+
+    @Test
+    void aWorkerThatRunsOnceRunsTheJobsOfTheTicksThatAreDue() {
+        App client = client();
+        client.transaction()
+                .executeWithoutResult(transaction ->
+                        IntStream.range(0, 50).forEach(i -> client.schedules().put("s" + i, "@yearly", TOKYO, A)));
+        client.jdbc().update("UPDATE queuety_schedules SET next_tick = 1");
+
+        App app = worker("worker.once=true", "worker.sleep=1h");
+
+        soon().until(() -> !app.context().isActive());
+        assertThat(client.count(JobStatus.COMPLETED)).isEqualTo(50);
+    }
+
+    @Test
+    void aRenamedHandlersRunsCountInTheNamedLimitAndItsCronEndsWithIt() {
+        String[] shared = {"worker.enabled=false", "limits.api.max=3", "limits.api.window=30d", "handlers.b.limits=api"
+        };
+        try (App old = manual("handlers.a.rate-limit.max=3", "handlers.a.rate-limit.window=30d")) {
+            old.dispatch(2, A);
+            assertThat(old.drain()).hasSize(2);
+        }
+        try (App both = manual(with(shared, "handlers.a.limits=api", "handlers.a.cron=@yearly"))) {
+            both.dispatch(3, B);
+            assertThat(both.drain()).hasSize(1);
+        }
+
+        App renamed = start(OnlyB.class, shared);
+
+        assertThat(renamed.drain()).isEmpty();
+        assertThat(renamed.after(DAY.multipliedBy(366)))
+                .extracting(LogEntry::handler)
+                .containsExactly("b", "b");
+        assertThat(renamed.count(JobStatus.PENDING)).isZero();
     }
 }

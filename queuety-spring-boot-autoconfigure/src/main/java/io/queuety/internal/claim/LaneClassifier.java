@@ -91,8 +91,7 @@ final class LaneClassifier {
         HandlerLimits limits = view.limits().limitsOf(head.lane());
         boolean limited = view.limits().isLimited(head.lane(), view.now());
         // A place in a pace, a concurrency or a queue's threads is for starting now. A transactional job's row must not
-        // be written while
-        // it runs, which a prefetched one's may be.
+        // be written while it runs, which a prefetched one's may be.
         boolean prefetch = !limits.paced()
                 && !capacity.freeOfQueues()
                         .containsKey(view.limits().queue(handler, head.lane().queue()))

@@ -132,11 +132,26 @@ public final class Completion {
         return ids.isEmpty()
                 ? 0
                 : endLocked(
-                        tx -> tx.endings().lockPending(ids).stream()
+                        tx -> lockUnlessDebounceIsOpen(tx, ids).stream()
                                 .filter(job -> job.expiry().deadline(limits.expireAfter(job.handler())) <= now)
                                 .toList(),
                         job -> Ending.ofWaiting(
                                 job, JobStatus.CANCELLED, job.expiry().reason(limits.expireAfter(job.handler()))));
+    }
+
+    /** A debounce that has not reached its job's row yet may put that job off, and its payload must then run. */
+    private static List<Claim> lockUnlessDebounceIsOpen(Transaction tx, List<Long> ids) {
+        List<Claim> jobs = tx.endings().lockPending(ids);
+        List<Long> debounced =
+                jobs.stream().filter(Claim::debounced).map(Claim::id).toList();
+        if (debounced.isEmpty()) {
+            return jobs;
+        }
+        Set<Long> open = tx.uniqueIds().held(debounced);
+        debounced.forEach(tx.debounces()::apply);
+        return tx.endings().lockPending(jobs.stream().map(Claim::id).toList()).stream()
+                .filter(job -> !open.contains(job.id()))
+                .toList();
     }
 
     /** Ends those of these claims whose lease is gone, and returns their number. */

@@ -23,13 +23,16 @@ class JdbcKeyLines implements KeyLines {
             WHERE line = ? AND finished_at IS NULL ORDER BY /*H2 line, */ id LIMIT 1
             """;
 
-    private static final String LOCK_PAGE = """
+    /** It locks nothing: InnoDB would wait for open dispatches, and with SKIP LOCKED it would miss another worker's page. */
+    private static final String NEXT_PAGE = """
             SELECT id, job_key FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
-            WHERE status = 'PENDING' AND lane = ? ORDER BY /*H2 status, lane, */ run_at, id LIMIT ? FOR UPDATE
+            WHERE status = 'PENDING' AND lane = ? ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?
             """;
 
-    private static final String LINE_UP =
-            "UPDATE queuety_jobs SET lane = ?, line = ?, guarded_handler = ?, handler = '' WHERE id = ?";
+    private static final String LINE_UP = """
+            UPDATE queuety_jobs /*! FORCE INDEX (PRIMARY) */ SET lane = ?, line = ?, guarded_handler = ?, handler = ''
+            WHERE id = ? AND worker_id IS NULL AND finished_at IS NULL
+            """;
 
     private static final int PAGE = 250;
 
@@ -62,7 +65,7 @@ class JdbcKeyLines implements KeyLines {
         long inLine = Hashes.laneInLine(lane);
         return database.transaction(session -> {
             List<Object[]> rows = session.query(
-                    LOCK_PAGE,
+                    NEXT_PAGE,
                     (row, index) -> new Object[] {
                         inLine, Hashes.line(lane.handler(), row.getString(2)), lane.handler(), row.getLong(1)
                     },

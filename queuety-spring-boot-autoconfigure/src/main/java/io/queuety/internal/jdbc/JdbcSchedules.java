@@ -3,6 +3,9 @@ package io.queuety.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.JobSchedule;
+import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Schedules;
@@ -15,10 +18,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.support.CronExpression;
 
 final class JdbcSchedules implements Schedules {
+
+    private static final Logger log = LoggerFactory.getLogger(JdbcSchedules.class);
 
     private static final String INSERT =
             "INSERT INTO queuety_schedules (name, cron, zone, handler, job, next_tick) VALUES (?, '', '', '', '', ?)";
@@ -29,6 +37,12 @@ final class JdbcSchedules implements Schedules {
             SET next_tick = CASE WHEN cron = ? AND zone = ? THEN next_tick ELSE ? END, cron = ?, zone = ?, handler = ?, job = ?
             WHERE name = ?
             """;
+
+    private static final String LOCK = "SELECT next_tick FROM queuety_schedules WHERE name = ? FOR UPDATE";
+
+    private static final String DELETE = "DELETE FROM queuety_schedules WHERE name = ?";
+
+    private static final String PUT_OFF = "UPDATE queuety_schedules SET next_tick = ? WHERE name = ?";
 
     private static final String SCHEDULES =
             "SELECT name, cron, zone, handler, last_tick, last_job, next_tick FROM queuety_schedules ";
@@ -47,7 +61,7 @@ final class JdbcSchedules implements Schedules {
     private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
 
     private static final String WAITING =
-            "SELECT id FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL";
+            "SELECT {candidate} FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL";
 
     private static final String SAVE =
             "UPDATE queuety_schedules SET next_tick = ?, last_tick = ?, last_job = ? WHERE name = ?";
@@ -75,9 +89,15 @@ final class JdbcSchedules implements Schedules {
 
     @Override
     public boolean remove(String name) {
-        return database.dispatching(
-                        false, session -> session.update("DELETE FROM queuety_schedules WHERE name = ?", name))
-                == 1;
+        return database.dispatching(true, session -> {
+            boolean existed = true;
+            if (database.dialect().innoDb()) {
+                // Deleting a row that is not there would lock a gap, and with it other schedules' names.
+                session.insertUnlessPresent(database.dialect(), INSERT, "name", name, Micros.NEVER);
+                existed = session.longs(LOCK, name).get(0) != Micros.NEVER;
+            }
+            return session.update(DELETE, name) == 1 && existed;
+        });
     }
 
     @Override
@@ -114,7 +134,7 @@ final class JdbcSchedules implements Schedules {
                     bytes += due.getValue();
                 }
             }
-            return names.isEmpty() ? List.of() : session.query(READ, JdbcSchedules::row, names);
+            return names.isEmpty() ? List.of() : readable(session, names, now);
         });
     }
 
@@ -132,8 +152,11 @@ final class JdbcSchedules implements Schedules {
     }
 
     @Override
-    public Set<Long> waiting(Collection<Long> jobs) {
-        return jobs.isEmpty() ? Set.of() : Set.copyOf(database.pinned(session -> session.longs(WAITING, jobs)));
+    public Map<Long, Expiry> waiting(Collection<Long> jobs) {
+        return jobs.isEmpty()
+                ? Map.of()
+                : database.pinned(session -> session.query(WAITING, Rows::candidate, jobs)).stream()
+                        .collect(Collectors.toMap(Candidate::id, Candidate::expiry));
     }
 
     @Override
@@ -158,6 +181,36 @@ final class JdbcSchedules implements Schedules {
             }
             session.updateEach(SAVE, rows);
         });
+    }
+
+    /** A zone that only a newer JDK knows, or a row that was edited, must not stay first in line and stop all others. */
+    private static List<Row> readable(Session session, List<String> names, long now) throws SQLException {
+        List<Row> rows = new ArrayList<>();
+        for (Map.Entry<String, Optional<Row>> read :
+                session.query(READ, (row, index) -> Map.entry(row.getString(1), ifReadable(row, index)), names)) {
+            if (read.getValue().isPresent()) {
+                rows.add(read.getValue().get());
+            } else {
+                session.update(PUT_OFF, now + 60 * Micros.SECOND, read.getKey());
+            }
+        }
+        return rows;
+    }
+
+    private static Optional<Row> ifReadable(ResultSet row, int index) throws SQLException {
+        try {
+            CronExpression.parse(row.getString(2));
+            return Optional.of(row(row, index));
+        } catch (RuntimeException e) {
+            // Without the exception's message, which may quote the payload.
+            log.error(
+                    "The schedule {} with the cron {} in {} cannot be read ({}), and is tried again in a minute. Put it again, or remove it.",
+                    Bounds.quote(row.getString(1)),
+                    Bounds.quote(row.getString(2)),
+                    Bounds.quote(row.getString(3)),
+                    e.getClass().getSimpleName());
+            return Optional.empty();
+        }
     }
 
     private static Row row(ResultSet row, int index) throws SQLException {

@@ -124,7 +124,7 @@ final class Json {
                         .put("maxAttempts", job.maxAttempts())
                         .put("tag", job.tag())
                         .put("expireAfter", job.timing().expireAfter())
-                        .put("handlerExpires", job.timing().handlerExpires())
+                        .put("handlersExpireAfter", job.timing().handlersExpireAfter())
                         .put("ordered", job.timing().ordered())
                         .put("trace", job.trace())
                         .put("attributes", job.attributes())
@@ -152,7 +152,7 @@ final class Json {
                 new NewJob.Timing(
                         0,
                         json.path("expireAfter").asLong(0),
-                        json.path("handlerExpires").asBoolean(false),
+                        json.path("handlersExpireAfter").asLong(0),
                         json.path("ordered").asBoolean(false)),
                 optional(json, "trace"),
                 optional(json, "attributes"),

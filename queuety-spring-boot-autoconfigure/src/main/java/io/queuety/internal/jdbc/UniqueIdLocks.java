@@ -1,5 +1,6 @@
 package io.queuety.internal.jdbc;
 
+import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.NewJob;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -33,10 +34,16 @@ final class UniqueIdLocks {
     /** A row that a snapshot hides cannot be locked, so those who debounce its id take turns by this. */
     private static final String TAKE_TURN = "SELECT 0 FROM pg_advisory_xact_lock(" + (ADVISORY_CLASS + 1) + ", ?)";
 
-    /** An overdue debounced job that a worker has tried to start is left alone, or a stream of dispatches could hold it for ever. */
+    /**
+     * Whether a job takes no more duplicates: it has finished, or has expired and so will never start. Nor does an overdue
+     * debounced job that a worker has tried to start, or a stream of dispatches could hold it for ever.
+     */
     private static final String HAS_ENDED = """
             SELECT id FROM queuety_jobs
-            WHERE id = ? AND (((is_unique OR debounce > 0) AND finished_at IS NOT NULL) OR (claims > 0 AND created_at + debounce <= {now}))
+            WHERE id = ? AND (is_unique OR debounce > 0)
+              AND (finished_at IS NOT NULL
+                   OR (lane <> -1 AND {now} - LEAST(COALESCE(first_due_at, run_at), run_at) >= COALESCE(expire_after, ?))
+                   OR (claims > 0 AND created_at + debounce <= {now}))
             """;
 
     private static final String BIND = "UPDATE queuety_uniques SET job_id = ? WHERE fingerprint = ? AND job_id = ?";
@@ -67,7 +74,7 @@ final class UniqueIdLocks {
         OptionalLong outer =
                 HeldUniqueIds.inSuspendedTransaction(database.dataSource(), session.connection(), fingerprint);
         if (outer.isPresent()) {
-            return twinHeldByOuter(outer.getAsLong());
+            return twinHeldByOuter(outer.getAsLong(), job);
         }
         if (job.debounced()) {
             prepareForCrowd(fingerprint);
@@ -76,7 +83,7 @@ final class UniqueIdLocks {
         boolean alone = job.debounced() || !postgres();
         conflicts = 0;
         while (true) {
-            OptionalLong seen = guarded(same -> lockRow(fingerprint, alone));
+            OptionalLong seen = guarded(same -> lockRow(fingerprint, alone, job));
             seen.ifPresent(owner -> remember(fingerprint, owner, alone));
             if (seen.isPresent() && seen.getAsLong() == UNBOUND) {
                 locked.add(fingerprint);
@@ -93,7 +100,7 @@ final class UniqueIdLocks {
             }
             if (twin.isPresent()) {
                 // A twin that cannot be held back might not see this transaction's writes, so it gets a job of its own.
-                if (!postgres() || hasEnded(twin.getAsLong())) {
+                if (!postgres() || hasEnded(twin.getAsLong(), job)) {
                     return OptionalLong.empty();
                 }
                 session.longs(HOLD_UNSEEN, twin.getAsLong());
@@ -136,8 +143,8 @@ final class UniqueIdLocks {
     }
 
     /** The outer transaction keeps a twin from starting for longer than this one would. Its own job may yet roll back. */
-    private OptionalLong twinHeldByOuter(long owner) throws SQLException {
-        if (owner == UNBOUND || hasEnded(owner)) {
+    private OptionalLong twinHeldByOuter(long owner, NewJob job) throws SQLException {
+        if (owner == UNBOUND || hasEnded(owner, job)) {
             throw new IllegalStateException(
                     "This thread has dispatched the same unique id in a transaction that is"
                             + " now suspended, as by REQUIRES_NEW or NOT_SUPPORTED. This dispatch would wait for that"
@@ -147,7 +154,7 @@ final class UniqueIdLocks {
     }
 
     /** Returns the job of the row that it has locked, new or not. */
-    private OptionalLong lockRow(String fingerprint, boolean alone) throws SQLException {
+    private OptionalLong lockRow(String fingerprint, boolean alone, NewJob job) throws SQLException {
         OptionalLong owner;
         if (!postgres()) {
             session.insertUnlessPresent(database.dialect(), INSERT, "job_id", fingerprint);
@@ -161,7 +168,7 @@ final class UniqueIdLocks {
                     : first(session.longs(
                             HOLD + (alone ? " FOR UPDATE" : " FOR KEY SHARE"), fingerprint, found.getAsLong()));
         }
-        if (owner.isEmpty() || owner.getAsLong() == UNBOUND || !hasEnded(owner.getAsLong())) {
+        if (owner.isEmpty() || owner.getAsLong() == UNBOUND || !hasEnded(owner.getAsLong(), job)) {
             return owner;
         }
         // The job ended while another dispatch held its id, so its row could not be removed then.
@@ -190,11 +197,13 @@ final class UniqueIdLocks {
         return result;
     }
 
-    private boolean hasEnded(long job) throws SQLException {
+    private boolean hasEnded(long twin, NewJob job) throws SQLException {
+        long ofHandler = job.timing().handlersExpireAfter();
+        long expireAfter = ofHandler > 0 ? ofHandler : Micros.NEVER;
         // Without a side pool, a second connection could be one that only this caller can free.
         return !(snapshot && database.hasSidePool()
-                        ? database.call(other -> other.longs(HAS_ENDED, job))
-                        : session.longs(HAS_ENDED, job))
+                        ? database.call(other -> other.longs(HAS_ENDED, twin, expireAfter))
+                        : session.longs(HAS_ENDED, twin, expireAfter))
                 .isEmpty();
     }
 

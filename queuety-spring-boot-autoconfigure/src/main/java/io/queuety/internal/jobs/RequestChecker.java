@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,11 @@ public final class RequestChecker {
     }
 
     List<NewJob> toJobs(Collection<JobRequest> requests, @Nullable String trace) {
+        return toJobs(requests, trace, this::queueOf);
+    }
+
+    private List<NewJob> toJobs(
+            Collection<JobRequest> requests, @Nullable String trace, Function<String, Optional<String>> queueOf) {
         List<NewJob> jobs = new ArrayList<>(requests.size());
         long bytes = 0;
         for (JobRequest given : requests) {
@@ -72,7 +78,11 @@ public final class RequestChecker {
                         "The batch's payloads are larger than the limit of 32 MiB in all, after " + jobs.size()
                                 + " of its " + requests.size() + " jobs. Dispatch it in parts.");
             }
-            NewJob job = toJob(request, handler, trace, attributes, new String(payload, StandardCharsets.UTF_8));
+            String queue = request.queue()
+                    .map(name -> Bounds.name("queue's name", name))
+                    .or(() -> queueOf.apply(handler))
+                    .orElse("");
+            NewJob job = toJob(request, handler, queue, trace, attributes, new String(payload, StandardCharsets.UTF_8));
             limitsCheck.check(job);
             jobs.add(job);
         }
@@ -88,9 +98,9 @@ public final class RequestChecker {
                 request.onFinish().map(job -> toCallback(job, trace)).orElse(null));
     }
 
-    /** Returns the job that each tick of a schedule makes. It belongs to no trace, since it outlives its caller's. */
+    /** Returns the job that each tick of a schedule makes. It takes neither its caller's trace nor its handler's queue, since it outlives both. */
     NewJob toScheduled(JobRequest request) {
-        NewJob job = toJobs(List.of(request), null).get(0);
+        NewJob job = toJobs(List.of(request), null, handler -> Optional.empty()).get(0);
         if (job.uniqueId() != null || job.runAt() != null || !job.after().isEmpty()) {
             throw new IllegalArgumentException(
                     "The schedule's job for '" + job.handler() + "' has a due time, a unique id, a debounce or"
@@ -114,14 +124,16 @@ public final class RequestChecker {
     }
 
     private NewJob toJob(
-            JobRequest request, String handler, @Nullable String trace, @Nullable String attributes, String payload) {
+            JobRequest request,
+            String handler,
+            String queue,
+            @Nullable String trace,
+            @Nullable String attributes,
+            String payload) {
         Optional<JobRequest.Debounce> debounce = request.debounce().map(given -> checked(given, request));
         return new NewJob(
                 handler,
-                request.queue()
-                        .map(queue -> Bounds.name("queue's name", queue))
-                        .or(() -> queueOf(handler))
-                        .orElse(""),
+                queue,
                 request.priority(),
                 request.key().map(key -> Bounds.text("key", key)).orElse(""),
                 Cost.checked(request.cost(), request.costs()),
@@ -165,7 +177,7 @@ public final class RequestChecker {
                 request.expireAfter()
                         .map(length -> Micros.of(positive("job's expireAfter", length)))
                         .orElse(0L),
-                local != null ? !local.settings().expireAfter().isZero() : stored.expireAfter(handler) > 0,
+                local != null ? Micros.of(local.settings().expireAfter()) : stored.expireAfter(handler),
                 local != null ? local.settings().ordered() : stored.ordered(handler));
     }
 

@@ -1,18 +1,23 @@
 package io.queuety.internal.maintenance;
 
+import static io.queuety.internal.jobs.DefaultSchedules.tickAfter;
+
 import io.queuety.Priority;
 import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.Handlers;
-import io.queuety.internal.jobs.DefaultSchedules;
 import io.queuety.internal.jobs.DispatchAnnouncer;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.registry.LimitRegistry;
+import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Schedules;
 import io.queuety.internal.store.Schedules.Row;
 import io.queuety.internal.store.Schedules.Ticks;
+import io.queuety.internal.store.Stamp;
 import io.queuety.internal.store.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,8 +27,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.CronExpression;
@@ -41,38 +49,39 @@ public final class CronScheduler {
 
     private final Store store;
     private final Handlers handlers;
+    private final LimitRegistry registry;
     private final DispatchAnnouncer announcer;
+    private final Lock ticking = new ReentrantLock(true);
+    private final AtomicBoolean ticked = new AtomicBoolean();
 
-    public CronScheduler(Store store, Handlers handlers, DispatchAnnouncer announcer) {
+    public CronScheduler(Store store, Handlers handlers, LimitRegistry registry, DispatchAnnouncer announcer) {
         this.store = store;
         this.handlers = handlers;
+        this.registry = registry;
         this.announcer = announcer;
     }
 
     /** The ticks to make jobs for, the instant up to which all are then dealt with, and the next tick. */
     record Due(List<Instant> ticks, Instant upTo, @Nullable Instant next) {}
 
-    /** Whether any schedule was due, and the time until the next tick of a handler's cron. */
-    record Ticked(boolean any, Optional<Duration> next) {}
-
     boolean needed() {
         return handlers.byName().values().stream()
                 .anyMatch(handler -> handler.settings().cron() != null);
     }
 
-    /** Makes all jobs that are due, and returns whether any schedule was. */
+    /** Makes all jobs that are due. Returns whether this or another thread has found a schedule due since the last call. */
     public boolean runWhole(Duration patience) {
-        boolean any = tickHandlers(patience).any();
-        long now = store.limits().stamp().now();
-        while (tickSchedules(now)) {
-            any = true;
-        }
-        return any;
+        tickHandlers(patience);
+        Stamp stamp = store.limits().stamp();
+        boolean more;
+        do {
+            more = tickSchedules(stamp);
+        } while (more);
+        return ticked.getAndSet(false);
     }
 
-    /** Makes the due jobs of this process's handlers. */
-    Ticked tickHandlers(Duration patience) {
-        boolean any = false;
+    /** Makes the due jobs of this process's handlers, and returns the time until their next tick. */
+    Optional<Duration> tickHandlers(Duration patience) {
         Instant now = Micros.instant(store.limits().stamp().now());
         List<Instant> next = new ArrayList<>();
         for (Limits.Row row : store.limits().all()) {
@@ -82,27 +91,29 @@ public final class CronScheduler {
             if (handler == null || stored == null || stored.cron() == null) {
                 continue;
             }
-            Due due = due(
-                    CronExpression.parse(stored.cron()), stored.zone(), Micros.instant(row.cronTick()), now, patience);
+            long since =
+                    pastExpired(stored.cron(), stored.zone(), row.cronTick(), stored.expireAfter(), Micros.of(now));
+            Due due = due(CronExpression.parse(stored.cron()), stored.zone(), Micros.instant(since), now, patience);
             Optional.ofNullable(due.next()).ifPresent(next::add);
             List<NewJob> jobs =
                     due.ticks().stream().map(tick -> job(handler, stored, tick)).toList();
             if (!jobs.isEmpty()) {
                 Row schedule = new Row(
                         Schedules.ofHandler(row.name()), stored.cron(), stored.zone(), jobs.get(0), Micros.NEVER, 0, 0);
-                any |= tick(
+                tick(
                         stored.coalesce(),
+                        Micros.of(now),
                         schedules -> schedules.lockOfHandler(schedule, row.cronTick(), Micros.of(due.upTo())).stream()
                                 .map(locked -> new Ticks(locked, jobs, Micros.NEVER))
                                 .toList());
             }
         }
-        return new Ticked(any, next.stream().min(Comparator.naturalOrder()).map(tick -> Duration.between(now, tick)));
+        return next.stream().min(Comparator.naturalOrder()).map(tick -> Duration.between(now, tick));
     }
 
     /** Makes the due jobs of one page of the schedules that were set at run time. Returns whether any was due. */
     boolean tickSchedules() {
-        return tickSchedules(store.limits().stamp().now());
+        return tickSchedules(store.limits().stamp());
     }
 
     /** Ticks that were missed for longer than {@code patience} become one job, for the first of them. */
@@ -118,42 +129,68 @@ public final class CronScheduler {
         return new Due(ticks, upTo, tick == null ? null : tick.toInstant());
     }
 
-    private boolean tickSchedules(long now) {
+    /** Returns the instant after which ticks count. It passes those whose job would have expired, if a later one is due. */
+    private static long pastExpired(String cron, ZoneId zone, long since, long lifetime, long now) {
+        long fresh = now - lifetime;
+        return lifetime > 0 && fresh > since && tickAfter(cron, zone, fresh) <= now ? fresh : since;
+    }
+
+    private boolean tickSchedules(Stamp stamp) {
+        StoredLimits limits = registry.at(store, stamp);
+        long now = stamp.now();
         return tick(
                 true,
+                now,
                 schedules -> schedules.lockDue(now).stream()
-                        .map(due -> new Ticks(
-                                due,
-                                List.of(due.job().atTick(due.nextTick())),
-                                DefaultSchedules.tickAfter(due.cron(), due.zone(), now)))
+                        .map(due -> ticksOf(due, limits, now))
                         .toList());
     }
 
-    /** Takes what locks the schedules that are due. Returns whether there were any. */
-    private boolean tick(boolean coalesce, Function<Schedules, List<Ticks>> lockDue) {
-        List<Ticks> made = store.inTransaction(tx -> {
-            List<Ticks> due = lockDue.apply(tx.schedules());
-            List<Ticks> kept = coalesce ? coalesced(tx.schedules(), due) : due;
-            tx.schedules().save(kept);
-            return kept;
-        });
-        if (!made.isEmpty()) {
-            announcer.announce(
-                    made.stream().flatMap(ticks -> ticks.jobs().stream()).toList());
-        }
-        return !made.isEmpty();
+    /** All of a schedule's due ticks share one job. */
+    private static Ticks ticksOf(Row due, StoredLimits limits, long now) {
+        NewJob job = limits.handler(due.job().handler()).map(due.job()::under).orElse(due.job());
+        long lifetime =
+                job.timing().expiry() == 0 ? 0 : job.delay() + job.timing().expiry();
+        long since = pastExpired(due.cron(), due.zone(), due.nextTick() - 1, lifetime, now);
+        long tick = since < due.nextTick() ? due.nextTick() : tickAfter(due.cron(), due.zone(), since);
+        return new Ticks(due, List.of(job.atTick(tick)), tickAfter(due.cron(), due.zone(), now));
     }
 
-    private static List<Ticks> coalesced(Schedules schedules, List<Ticks> due) {
-        Set<Long> waiting = schedules.waiting(
+    /** Takes what locks the schedules that are due. Returns whether there were any. */
+    private boolean tick(boolean coalesce, long now, Function<Schedules, List<Ticks>> lockDue) {
+        // Or a worker that runs once could skip the rows that its other thread holds, and close before their jobs
+        // exist.
+        ticking.lock();
+        try {
+            List<Ticks> made = store.inTransaction(tx -> {
+                List<Ticks> due = lockDue.apply(tx.schedules());
+                List<Ticks> kept = coalesce ? coalesced(tx.schedules(), due, now) : due;
+                tx.schedules().save(kept);
+                return kept;
+            });
+            if (!made.isEmpty()) {
+                ticked.set(true);
+                announcer.announce(
+                        made.stream().flatMap(ticks -> ticks.jobs().stream()).toList());
+            }
+            return !made.isEmpty();
+        } finally {
+            ticking.unlock();
+        }
+    }
+
+    /** Keeps each schedule's first job, unless the job of its tick before still waits and has not expired. */
+    private static List<Ticks> coalesced(Schedules schedules, List<Ticks> due, long now) {
+        Map<Long, Expiry> waiting = schedules.waiting(
                 due.stream().map(ticks -> ticks.schedule().lastJob()).toList());
-        return due.stream()
-                .map(ticks -> new Ticks(
-                        ticks.schedule(),
-                        ticks.jobs()
-                                .subList(0, waiting.contains(ticks.schedule().lastJob()) ? 0 : 1),
-                        ticks.nextTick()))
-                .toList();
+        List<Ticks> kept = new ArrayList<>();
+        for (Ticks ticks : due) {
+            NewJob first = ticks.jobs().get(0);
+            Expiry last = waiting.get(ticks.schedule().lastJob());
+            boolean waits = last != null && last.deadline(first.timing().handlersExpireAfter()) > now;
+            kept.add(new Ticks(ticks.schedule(), waits ? List.of() : List.of(first), ticks.nextTick()));
+        }
+        return kept;
     }
 
     private static NewJob job(Handler handler, Declaration.OfHandler stored, Instant tick) {
@@ -171,7 +208,7 @@ public final class CronScheduler {
                 null,
                 null,
                 false,
-                new NewJob.Timing(0, 0, stored.expireAfter() > 0, stored.ordered()),
+                new NewJob.Timing(0, 0, stored.expireAfter(), stored.ordered()),
                 null,
                 null,
                 handler.payloadType() == Instant.class ? "\"" + tick + "\"" : "null",

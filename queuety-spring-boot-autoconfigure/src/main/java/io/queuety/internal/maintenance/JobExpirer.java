@@ -57,7 +57,10 @@ public final class JobExpirer {
             if (lanes.isEmpty()) {
                 return Optional.empty();
             }
-            expirePage(store.limits().stamp().now());
+            if (expirePage(store.limits().stamp().now()) == 0 && lanes.isEmpty()) {
+                // Someone else holds them, and the next poll sees whether they are still there.
+                return Optional.empty();
+            }
             long ended = System.nanoTime();
             restUntil = ended + (ended - began) * (held.none() ? 1 : REST_WHILE_BUSY);
         }

@@ -100,7 +100,6 @@ public final class Maintenance implements SmartLifecycle {
                     Duration.ZERO,
                     new Outage("make cron jobs"),
                     () -> cron.tickHandlers(CronScheduler.PATIENCE)
-                            .next()
                             .filter(next -> next.compareTo(LONGEST_INTERVAL) < 0)
                             .orElse(LONGEST_INTERVAL));
         }

@@ -48,25 +48,36 @@ public record NewJob(
      *
      * @param debounce how long after its dispatch later ones may put it off, or 0 if it is not debounced
      * @param expireAfter its own, or 0
-     * @param handlerExpires whether its handler is known to have an {@code expireAfter}
+     * @param handlersExpireAfter its handler's, or 0 if that has none or is not known
      * @param ordered whether its handler is known to be ordered
      */
-    public record Timing(long debounce, long expireAfter, boolean handlerExpires, boolean ordered) {
+    public record Timing(long debounce, long expireAfter, long handlersExpireAfter, boolean ordered) {
 
-        public static final Timing PLAIN = new Timing(0, 0, false, false);
+        public static final Timing PLAIN = new Timing(0, 0, 0, false);
+
+        /** Returns the {@code expireAfter} that holds for it, or 0. */
+        public long expiry() {
+            return expireAfter > 0 ? expireAfter : handlersExpireAfter;
+        }
     }
 
     public NewJob asBlocked() {
-        return copy(runAt, true, batch);
+        return copy(queue, runAt, timing, true, batch);
     }
 
     public NewJob inBatch(long id) {
-        return copy(runAt, blocked, id);
+        return copy(queue, runAt, timing, blocked, id);
     }
 
     /** Returns the job of a tick, from which its delay counts. */
     public NewJob atTick(long tick) {
-        return copy(tick + delay, blocked, batch);
+        return copy(queue, tick + delay, timing, blocked, batch);
+    }
+
+    /** Returns a schedule's job with its handler's settings of today, which may have changed since the schedule was put. */
+    public NewJob under(Declaration.OfHandler settings) {
+        Timing current = new Timing(0, timing.expireAfter(), settings.expireAfter(), settings.ordered());
+        return copy(queue.isEmpty() ? settings.queue() : queue, runAt, current, blocked, batch);
     }
 
     public boolean debounced() {
@@ -88,7 +99,7 @@ public record NewJob(
                 || !timing.equals(Timing.PLAIN);
     }
 
-    private NewJob copy(@Nullable Long runAt, boolean blocked, long batch) {
+    private NewJob copy(String queue, @Nullable Long runAt, Timing timing, boolean blocked, long batch) {
         return new NewJob(
                 handler,
                 queue,

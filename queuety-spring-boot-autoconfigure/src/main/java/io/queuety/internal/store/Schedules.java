@@ -1,11 +1,12 @@
 package io.queuety.internal.store;
 
 import io.queuety.JobSchedule;
+import io.queuety.internal.limit.Expiry;
 import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -43,7 +44,7 @@ public interface Schedules {
 
     long count();
 
-    /** Locks some schedules whose next tick has come, past any that another transaction holds. */
+    /** Locks some schedules whose next tick has come, past any that another transaction holds. One that cannot be read is put off. */
     List<Row> lockDue(long now);
 
     /**
@@ -52,8 +53,8 @@ public interface Schedules {
      */
     Optional<Row> lockOfHandler(Row schedule, long lastTick, long newTick);
 
-    /** Returns those of these jobs that are pending. */
-    Set<Long> waiting(Collection<Long> jobs);
+    /** Returns those of these jobs that are pending, each with its expiry. */
+    Map<Long, Expiry> waiting(Collection<Long> jobs);
 
     /** Makes the jobs of locked schedules, and stores their last and next ticks. */
     void save(List<Ticks> ticks);

@@ -106,11 +106,12 @@ public final class WorkerPool implements SmartLifecycle {
             return;
         }
         // A worker that is gone in a moment would otherwise never get round to these.
-        if (rescuer.runOnce() > 0
-                || rescuer.waiting()
-                || expirer.runWhole()
-                || sweep.runWhole()
-                || cron.runWhole(CronScheduler.PATIENCE)) {
+        if (rescuer.runOnce() > 0 || rescuer.waiting() || expirer.runWhole() || sweep.runWhole()) {
+            return;
+        }
+        if (cron.runWhole(CronScheduler.PATIENCE)) {
+            // The tick's own wake-up may have come before the last round.
+            wakeups.here().onNewJobs();
             return;
         }
         retention.runOnce(() -> true);
