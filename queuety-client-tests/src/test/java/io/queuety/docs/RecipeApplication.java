@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 import static org.springframework.test.util.ReflectionTestUtils.invokeMethod;
 
+import io.queuety.JobContext;
+import io.queuety.JobInterceptor;
 import io.queuety.clients.SpringAiArguments;
 import io.queuety.clients.standin.StandIn;
 import io.queuety.support.LeanApplication;
@@ -27,6 +29,8 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mail.MailSender;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
 
@@ -34,10 +38,21 @@ import org.springframework.web.client.RestClient;
 record RecipeApplication(ClassLoader classes, ConfigurableApplicationContext context) {
 
     private static final Pattern BEAN =
-            Pattern.compile("@(?:Service|Configuration|RestController)\\s+(?:class|record) (\\w+)");
+            Pattern.compile("@(?:Component|Service|Configuration|RestController)\\s+(?:class|record) (\\w+)");
 
     @ImportAutoConfiguration({OpenAiChatAutoConfiguration.class, ToolCallingAutoConfiguration.class})
     static class Host {}
+
+    /** The innermost interceptor, which runs what a test gives it where the handler would run. */
+    static class Witness implements JobInterceptor {
+        Runnable inJob = () -> {};
+
+        @Override
+        public void around(JobContext job, Invocation invocation) throws Exception {
+            inJob.run();
+            invocation.proceed();
+        }
+    }
 
     /** Takes the provider that every client calls, and the client for webhooks. */
     static RecipeApplication start(Path directory, StandIn standIn, RestClient http) throws IOException {
@@ -57,6 +72,8 @@ record RecipeApplication(ClassLoader classes, ConfigurableApplicationContext con
                             host.getBeanFactory().setBeanClassLoader(classes);
                             host.getBeanFactory().registerSingleton("http", http);
                             host.getBeanFactory().registerSingleton("sender", mock(MailSender.class));
+                            host.getBeanFactory().registerSingleton("users", new InMemoryUserDetailsManager());
+                            host.getBeanFactory().registerSingleton("witness", new Witness());
                         })
                         .run(SpringAiArguments.at(standIn)));
     }
@@ -85,6 +102,10 @@ record RecipeApplication(ClassLoader classes, ConfigurableApplicationContext con
                     .forEach(environment.getPropertySources()::addLast);
         }
         return environment;
+    }
+
+    Object constant(String type, String name) {
+        return ReflectionTestUtils.getField(type(type, classes), name);
     }
 
     private static Class<?> type(String name, ClassLoader classes) {

@@ -12,6 +12,7 @@ import static org.springframework.test.web.client.response.MockRestResponseCreat
 import io.queuety.JobRequest;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.clients.standin.Account;
 import io.queuety.clients.standin.Answer;
@@ -25,6 +26,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,8 +38,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.MDC;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.provisioning.UserDetailsManager;
 import org.springframework.test.web.client.MockRestServiceServer;
 import org.springframework.web.client.RestClient;
 
@@ -239,6 +247,51 @@ class RecipesTests {
                 .forEach(id -> call("Webhooks", "publish", make("Delivery", id, URI.create("/" + id), "{}")));
 
         assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactlyInAnyOrder(DEFERRED, COMPLETED, FAILED);
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void theTenantTheUserAndTheRequestIdFollowOnlyTheirOwnJob() {
+        ThreadLocal<String> tenant = (ThreadLocal<String>) recipes.constant("CarryTenant", "TENANT");
+        UserDetailsManager users = recipes.context().getBean(UserDetailsManager.class);
+        users.createUser(
+                User.withUsername("ann").password("none").roles("CLERK").build());
+        users.createUser(
+                User.withUsername("bob").password("none").disabled(true).build());
+        List<String> seen = new ArrayList<>();
+        recipes.context().getBean(RecipeApplication.Witness.class).inJob = () -> {
+            Authentication user = SecurityContextHolder.getContext().getAuthentication();
+            seen.add(tenant.get() + " " + MDC.get("requestId") + " "
+                    + (user == null ? null : user.getName() + user.getAuthorities()));
+        };
+        tenant.set("acme");
+        MDC.put("requestId", "r1");
+        for (String name : List.of("ann", "bob")) {
+            SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken(name, "", "ROLE_GONE"));
+            dispatch(JobRequest.of("send-invoice", 1));
+        }
+        tenant.remove();
+        MDC.remove("requestId");
+        SecurityContextHolder.clearContext();
+        dispatch(JobRequest.of("send-invoice", 2));
+
+        assertThat(tester.drain()).extracting(LogEntry::outcome).containsExactly(COMPLETED, FAILED, COMPLETED);
+        assertThat(seen).containsExactly("acme r1 ann[ROLE_CLERK]", "null null null");
+    }
+
+    @Test
+    void bothNamesShareOneLimitAndRetiringOneLeavesNothingOfIt() {
+        QueuetySchedules schedules = recipes.context().getBean(QueuetySchedules.class);
+        for (String handler : List.of("bill", "send-invoice")) {
+            IntStream.range(0, 60).forEach(n -> dispatch(JobRequest.of(handler, n)));
+            schedules.put(handler, "@hourly", ZoneOffset.UTC, JobRequest.of(handler, 0));
+        }
+        assertThat(tester.drain()).hasSize(100);
+
+        call("Retirement", "retire", "bill");
+
+        tester.advance(HOUR);
+        assertThat(tester.drain()).extracting(LogEntry::handler).containsOnly("send-invoice");
     }
 
     private static int chat() {
