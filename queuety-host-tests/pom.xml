@@ -125,6 +125,7 @@
               </compileSourceRoots>
               <testIncludes>
                 <include>io/queuety/host/*.java</include>
+                <include>io/queuety/tenants/*.java</include>
                 <include>io/queuety/support/TestDatabase.java</include>
                 <include>io/queuety/support/ScratchDatabase.java</include>
               </testIncludes>

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCustomizer;
 import org.springframework.boot.persistence.autoconfigure.EntityScan;
 import org.springframework.context.annotation.Bean;
@@ -24,7 +25,7 @@ import org.springframework.context.annotation.Import;
 /** Hibernate fixes a session's tenant as its transaction opens, which is before a transactional handler's first line. */
 class TenantTests {
 
-    private static final ThreadLocal<String> TENANT = ThreadLocal.withInitial(() -> "nobody");
+    private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
 
     static class CarryTenant implements JobInterceptor {
         @Override
@@ -54,15 +55,16 @@ class TenantTests {
         }
 
         @Bean
-        static HibernatePropertiesCustomizer tenants() {
-            return properties -> properties.put("hibernate.tenant_identifier_resolver", new CurrentTenant());
+        static HibernatePropertiesCustomizer tenants(@Value("${default-tenant}") String fallback) {
+            return properties -> properties.put(
+                    "hibernate.tenant_identifier_resolver", new CurrentTenant(fallback.isEmpty() ? null : fallback));
         }
     }
 
-    static class CurrentTenant implements CurrentTenantIdentifierResolver<String> {
+    record CurrentTenant(String fallback) implements CurrentTenantIdentifierResolver<String> {
         @Override
         public String resolveCurrentTenantIdentifier() {
-            return TENANT.get();
+            return TENANT.get() == null ? fallback : TENANT.get();
         }
 
         @Override
@@ -75,22 +77,23 @@ class TenantTests {
     static class NotesWithInterceptor {}
 
     @Test
-    void oneInterceptorHasRowsWrittenUnderTheDispatchersTenant() {
-        assertThat(notes(NotesWithInterceptor.class)).containsExactly("acme under acme", "globex under globex");
+    void oneInterceptorHasRowsWrittenUnderTheDispatchersTenantAndStartUpNeedsNone() {
+        assertThat(notes(NotesWithInterceptor.class, "")).containsExactly("acme under acme", "globex under globex");
     }
 
     @Test
-    void withoutItTheyAreWrittenUnderNoTenant() {
-        assertThat(notes(Notes.class)).containsExactly("acme under nobody", "globex under nobody");
+    void withoutItTheyAreWrittenUnderTheDefaultTenant() {
+        assertThat(notes(Notes.class, "nobody")).containsExactly("acme under nobody", "globex under nobody");
     }
 
-    private static List<String> notes(Class<?> beans) {
+    private static List<String> notes(Class<?> beans, String defaultTenant) {
         try (ScratchDatabase database = TestDatabase.H2.create();
                 Host host = Host.start(
                         beans,
                         database.url(),
                         "spring.autoconfigure.exclude=${host.batch}",
                         "spring.jpa.hibernate.ddl-auto=create-only",
+                        "default-tenant=" + defaultTenant,
                         "queuety.worker.threads=1")) {
             assertThat(Stream.of("acme", "globex").map(tenant -> dispatchAs(tenant, host)))
                     .allMatch(id -> host.awaitEnd(id).status() == JobStatus.COMPLETED);

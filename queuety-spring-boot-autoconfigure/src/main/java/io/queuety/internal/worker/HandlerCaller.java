@@ -19,6 +19,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -26,6 +29,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** Reads a job's payload and calls its handler: inside the interceptors, and in a transaction if it is transactional. */
 public final class HandlerCaller {
+
+    private static final Logger log = LoggerFactory.getLogger(HandlerCaller.class);
 
     /** A handler's first calls load classes, so its first line may come well after it was called. */
     private static final long WARM_UP_NANOS = Duration.ofSeconds(1).toNanos();
@@ -66,7 +71,14 @@ public final class HandlerCaller {
     void prepare(Collection<Handler> handlers) {
 
         if (handlers.stream().anyMatch(handler -> handler.settings().transactional())) {
-            requireNonNull(transactions.get());
+            try {
+                requireNonNull(transactions.get());
+            } catch (CannotCreateTransactionException e) {
+                // Hibernate opens none without a tenant, which only a job's interceptors can give it.
+                log.info(
+                        "No transaction can be opened outside a job, so the first transactional job finds the transaction manager: {}",
+                        e.getMostSpecificCause().toString());
+            }
         }
     }
 
