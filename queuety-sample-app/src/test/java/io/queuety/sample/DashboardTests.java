@@ -1,5 +1,8 @@
 package io.queuety.sample;
 
+import io.queuety.QueuetySchedules;
+import java.time.ZoneId;
+
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -74,6 +77,9 @@ class DashboardTests {
 
     @Autowired
     QueuetyBatches batches;
+
+@Autowired
+QueuetySchedules schedules;
 
     @BeforeAll
     static void startBrowser() {
@@ -249,6 +255,20 @@ class DashboardTests {
         browser.click("Cancel");
         browser.click("Cancel batch");
         browser.sees(".heading", "Cancelled");
+    }
+
+    @Test
+    void schedulesShowTheirLastAndNextTicksAndAJobItsAttributes() {
+        schedules.put(MARKUP, "* * * * * *", ZoneId.of("Asia/Tokyo"), JobRequest.of("count_primes", 10).key("k").attribute("tenant", MARKUP));
+        schedules.put("yearly", "@yearly", ZoneId.of("UTC"), JobRequest.of("count_primes", 10));
+        open("#/schedules");
+        browser.sees("tbody", MARKUP, "* * * * * * Asia/Tokyo", "#", "yearly");
+        browser.screenshot("schedules");
+        long job = schedules.find(MARKUP).orElseThrow().lastJobId().orElseThrow();
+        schedules.remove(MARKUP);
+
+        open("#/jobs/" + job);
+        browser.sees("main", "Attributes", MARKUP);
     }
 
     @Test

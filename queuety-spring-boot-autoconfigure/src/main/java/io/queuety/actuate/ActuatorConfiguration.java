@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
@@ -89,6 +90,7 @@ public final class ActuatorConfiguration {
             JobActions.Selection.class,
             BatchPages.Found.class,
             BatchPages.Detail.class,
+            SchedulePages.Found.class,
             Grants.class
         })
         static class Exposed {
@@ -101,6 +103,7 @@ public final class ActuatorConfiguration {
                     LimitInspector inspector,
                     QueuetyJobRepository jobs,
                     QueuetyBatches batches,
+                    QueuetySchedules schedules,
                     QueuetyRateLimiter limiter,
                     EndpointAccessResolver access,
                     Disclosure shown) {
@@ -116,6 +119,7 @@ public final class ActuatorConfiguration {
                                 new LimitKeys(reports, inspector, store.limits(), grants)),
                         new JobPages(jobs, store, databaseClock, grants),
                         new BatchPages(batches, databaseClock),
+                        new SchedulePages(store, schedules),
                         new JobActions(jobs, store.jobs(), grants),
                         new LimitActions(limiter, snapshots, store.limits()),
                         grants);

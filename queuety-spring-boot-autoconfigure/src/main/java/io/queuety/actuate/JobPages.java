@@ -6,6 +6,7 @@ import io.queuety.JobProgress;
 import io.queuety.JobQuery;
 import io.queuety.LogEntry;
 import io.queuety.QueuetyJobRepository;
+import io.queuety.internal.handler.Attributes;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.JobTable.Needs;
@@ -63,6 +64,7 @@ final class JobPages {
                 jobs.explain(id).map(this::shown),
                 jobs.log(id).stream().map(this::shown).toList(),
                 grants.payloads() ? jobs.payload(id) : Optional.empty(),
+                grants.payloads() ? store.notes().attributes(id).map(Attributes::read) : Optional.empty(),
                 Optional.of(batch).filter(value -> value > 0),
                 Optional.of(-batch).filter(value -> value > 0),
                 store.chains().links(List.of(id)).stream()
@@ -125,6 +127,7 @@ final class JobPages {
             Optional<Explanation> explanation,
             List<LogEntry> log,
             Optional<String> payload,
+            Optional<Map<String, String>> attributes,
             Optional<Long> batch,
             Optional<Long> callbackOf,
             List<Long> after,

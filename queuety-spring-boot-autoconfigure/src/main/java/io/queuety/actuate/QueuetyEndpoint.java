@@ -32,6 +32,7 @@ final class QueuetyEndpoint {
     private final ClusterPages cluster;
     private final JobPages jobs;
     private final BatchPages batches;
+    private final SchedulePages schedules;
     private final JobActions jobActions;
     private final LimitActions limitActions;
     private final Grants grants;
@@ -40,12 +41,14 @@ final class QueuetyEndpoint {
             ClusterPages cluster,
             JobPages jobs,
             BatchPages batches,
+            SchedulePages schedules,
             JobActions jobActions,
             LimitActions limitActions,
             Grants grants) {
         this.cluster = cluster;
         this.jobs = jobs;
         this.batches = batches;
+        this.schedules = schedules;
         this.jobActions = jobActions;
         this.limitActions = limitActions;
         this.grants = grants;
@@ -89,6 +92,9 @@ final class QueuetyEndpoint {
         if (route.equals("batches")) {
             return batches.search(request);
         }
+        if (route.equals("schedules")) {
+            return schedules.search(request);
+        }
         if (route.startsWith("batches/")) {
             request.allowing(List.of());
             return batches.batch(Request.number("id", route.substring("batches/".length()), 1, Long.MAX_VALUE));
@@ -102,7 +108,9 @@ final class QueuetyEndpoint {
             case "" -> cluster.overview();
             case "clock" -> jobs.clock();
             case "access" -> grants;
-            default -> throw unknown(route, "jobs, jobs/ID, selection, batches, batches/ID, limit, clock, access, ui");
+            default ->
+                throw unknown(
+                        route, "jobs, jobs/ID, selection, batches, batches/ID, schedules, limit, clock, access, ui");
         };
     }
 

@@ -18,7 +18,7 @@ const REASONS = {
 
 export async function jobPage(id, access) {
   const detail = await get(`/jobs/${id}`);
-  const { job, explanation, log, payload, steps, result, now } = detail;
+  const { job, explanation, log, payload, attributes, steps, result, now } = detail;
   const lastError = job.error !== log.at(-1)?.error && job.error;
   return {
     title: `Job ${job.id}`,
@@ -31,9 +31,10 @@ export async function jobPage(id, access) {
       steps.length > 0 && section('Steps', h('ol.card.runs.steps', {}, steps.map(step))),
       section('Attempts',
         log.length ? h('ol.card.runs', { reversed: true }, log.map((entry, at) => run(entry, at, now)).reverse()) : empty('No run has ended yet.')),
+      attributes && section('Attributes', facts('card facts', Object.entries(attributes))),
       section('Payload', access.payloads
         ? text(payload ?? 'null', 'card')
-        : empty('Payloads, results and the messages of exceptions are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
+        : empty('Payloads, attributes, results and the messages of exceptions are hidden. Set queuety.endpoint.show-payloads=true to show them.')),
     ],
   };
 }

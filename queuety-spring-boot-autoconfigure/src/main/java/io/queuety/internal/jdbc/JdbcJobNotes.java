@@ -65,6 +65,15 @@ final class JdbcJobNotes implements JobNotes {
     }
 
     @Override
+    public Optional<String> attributes(long job) {
+        return database
+                .call(session -> session.texts(
+                        "SELECT attributes FROM queuety_jobs WHERE id = ? AND attributes IS NOT NULL", job))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
     public Optional<String> result(long job) {
         return database
                 .joining(

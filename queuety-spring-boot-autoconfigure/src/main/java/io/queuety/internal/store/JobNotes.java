@@ -4,7 +4,7 @@ import io.queuety.JobProgress;
 import java.util.List;
 import java.util.Optional;
 
-/** Stores what a job says of its work: its steps' values and its progress. It also reads its result. */
+/** Stores what a job says of its work: its steps' values and its progress. It also reads its attributes and its result. */
 public interface JobNotes {
 
     /** A step's name, and its value as JSON. */
@@ -22,6 +22,9 @@ public interface JobNotes {
 
     /** Joins the caller's transaction, as does the next. */
     Optional<JobProgress> progress(long job);
+
+    /** Returns the attributes that a job was dispatched with, as JSON. */
+    Optional<String> attributes(long job);
 
     /** Returns a completed job's result as JSON. */
     Optional<String> result(long job);
