@@ -213,7 +213,7 @@ class ArchitectureTests {
                 .that()
                 .resideOutsideOfPackages(internal("usage"), JDBC)
                 .should()
-                .callMethod(Counts.class, "read", Counts.RunningSearch.class, List.class)
+                .callMethod(Counts.class, "read", Counts.RunningSearch.class, List.class, long.class)
                 .check(MAIN);
     }
 

@@ -69,8 +69,9 @@ class WorkerConfiguration {
             HeldClaims held,
             Lease lease,
             EndedJobs ended,
-            OverdueWork overdue) {
-        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended, overdue);
+            OverdueWork overdue,
+            Wakeups wakeups) {
+        return new JobClaimerFactory(store, handlers, registry, usageReader, held, lease, ended, overdue, wakeups);
     }
 
     @Bean

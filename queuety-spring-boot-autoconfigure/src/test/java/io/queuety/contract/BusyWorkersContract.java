@@ -3,11 +3,15 @@ package io.queuety.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.queuety.JobRequest;
+import io.queuety.JobStatus;
+import io.queuety.Priority;
 import io.queuety.support.ScratchDatabase;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -85,5 +89,36 @@ abstract class BusyWorkersContract extends Part {
         return IntStream.range(0, count)
                 .mapToObj(i -> keyed ? request.key("key" + i % 4) : request)
                 .toList();
+    }
+
+    @Test
+    void aWindowThatIsTooLargeToCountInAClaimIsCountedAsideAndStillExact() {
+        String[] limit = {"handlers.a.rate-limit.max=32770", "handlers.a.rate-limit.window=1h", "worker.sleep=1h"};
+        try (App first = manual(limit)) {
+            first.dispatch(A);
+            first.drain();
+            for (int rows = 1; rows < 32_768; rows *= 2) {
+                first.jdbc().update("""
+                        INSERT INTO queuety_logs (job_id, claim, attempt, handler, job_key, outcome, cost, started_at, under_way_at, finished_at)
+                        SELECT job_id, claim + ?, attempt, handler, job_key, outcome, cost, started_at, under_way_at, finished_at FROM queuety_logs
+                        """, rows);
+            }
+            first.dispatch(5, A);
+        }
+
+        App app = worker(limit);
+
+        app.awaitCalls("a", 2);
+        app.awaitStatus(app.dispatch(B.priority(Priority.LOW)), JobStatus.COMPLETED);
+        assertThat(app.count(JobStatus.PENDING)).isEqualTo(3);
+    }
+
+    @Test
+    void aLaterJobBehindALoneOneStartsWithoutAPoll() {
+        App app = worker("worker.sleep=1h");
+
+        app.queuety().dispatchAll(List.of(A, A.delay(Duration.ofMillis(500))));
+
+        app.awaitCalls("a", 2);
     }
 }

@@ -19,6 +19,7 @@ public final class JobClaimerFactory {
     private final Lease lease;
     private final EndedJobs ended;
     private final OverdueWork overdue;
+    private final Wakeups wakeups;
 
     public JobClaimerFactory(
             Store store,
@@ -28,7 +29,9 @@ public final class JobClaimerFactory {
             HeldClaims held,
             Lease lease,
             EndedJobs ended,
-            OverdueWork overdue) {
+            OverdueWork overdue,
+            Wakeups wakeups) {
+        this.wakeups = wakeups;
         this.overdue = overdue;
         this.ended = ended;
         this.store = store;
@@ -54,7 +57,16 @@ public final class JobClaimerFactory {
                         ended,
                         overdue),
                 new LaneClassifier(handlers, lease, states, offers),
-                new LimitedClaim(store, registry, candidateReader, usageReader, offers, schedule),
+                new LimitedClaim(
+                        store,
+                        registry,
+                        candidateReader,
+                        // Whoever stops at the first full limit must know that it is full.
+                        settings.throttled() && !settings.once()
+                                ? new LargeWindows(store, usageReader, wakeups)::readLocked
+                                : usageReader::readLocked,
+                        offers,
+                        schedule),
                 new UnlimitedClaim(store, candidateReader, schedule),
                 schedule,
                 held,

@@ -13,9 +13,9 @@ import io.queuety.internal.store.LockedLimits;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.store.Transaction;
 import io.queuety.internal.usage.ClusterView;
-import io.queuety.internal.usage.UsageReader;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** Claims jobs under limits, in one transaction: lock, read, decide, write. */
@@ -32,7 +32,7 @@ final class LimitedClaim {
     private final Store store;
     private final LimitRegistry registry;
     private final CandidateReader candidateReader;
-    private final UsageReader usageReader;
+    private final BiFunction<Transaction, EffectiveLimits, Usage> usageReader;
     private final RoomOffers offers;
     private final PollSchedule schedule;
 
@@ -40,7 +40,7 @@ final class LimitedClaim {
             Store store,
             LimitRegistry registry,
             CandidateReader candidateReader,
-            UsageReader usageReader,
+            BiFunction<Transaction, EffectiveLimits, Usage> usageReader,
             RoomOffers offers,
             PollSchedule schedule) {
         this.store = store;
@@ -68,7 +68,7 @@ final class LimitedClaim {
         Candidates candidates = candidateReader.read(tx, lanes, stored, locked.turns(), now, capacity);
         EffectiveLimits limits = EffectiveLimits.read(tx, stored, locked.stamp(), candidates.demands());
         Usage usage =
-                behindWaitingCallers(usageReader.readLocked(tx, limits), limits).filling(schedule.spentQuotas());
+                behindWaitingCallers(usageReader.apply(tx, limits), limits).filling(schedule.spentQuotas());
 
         Selection selection = JobSelector.select(candidates.queues(), usage, capacity);
 

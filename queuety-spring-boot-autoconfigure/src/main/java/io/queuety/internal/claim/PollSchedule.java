@@ -10,6 +10,7 @@ import io.queuety.internal.limit.Quota;
 import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.limit.Usage;
 import io.queuety.internal.registry.StoredLimits;
+import io.queuety.internal.store.Claims;
 import io.queuety.internal.usage.ClusterView;
 import io.queuety.internal.usage.StartEstimator;
 import java.util.HashSet;
@@ -84,12 +85,16 @@ final class PollSchedule {
         return limitsChanged;
     }
 
-    /** Takes whether other workers had locked all the jobs that it asked for. */
-    void afterUnlimitedClaim(Lane lane, boolean contended, long now) {
-        if (contended) {
-            states.timer(lane).contended(now);
+    /** Takes whether the claim was from this lane alone. */
+    void afterUnlimitedClaim(Claims.NextJobs asked, Claims.Taken taken, boolean alone, long now) {
+        LaneTimer timer = states.timer(asked.lane().lane());
+        if (taken.claims().isEmpty() && asked.count() > 0) {
+            // Other workers had locked them all.
+            timer.contended(now);
+        } else if (alone && taken.claims().size() < asked.count() && taken.nextDue() > now) {
+            timer.restUntil(new NextLook(Math.min(taken.nextDue(), now + settings.sleepMicros()), true), 0, true);
         } else {
-            states.timer(lane).briefly(0);
+            timer.briefly(0);
         }
     }
 

@@ -10,6 +10,7 @@ import io.queuety.internal.limit.Usage;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Claims.Claimant;
 import io.queuety.internal.store.Claims.NextJobs;
+import io.queuety.internal.store.Claims.Taken;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
 import java.util.ArrayDeque;
@@ -87,9 +88,10 @@ final class UnlimitedClaim {
 
     private List<Claim> claimNext(List<NextJobs> lanes, Claimant claimant) {
         List<NextJobs> wanted = lanes.stream().filter(next -> next.count() > 0).toList();
-        List<Claim> claims = wanted.isEmpty() ? List.of() : store.claims().claimNext(wanted, claimant);
-        lanes.forEach(next ->
-                schedule.afterUnlimitedClaim(next.lane().lane(), claims.isEmpty() && next.count() > 0, claimant.now()));
-        return claims.stream().sorted(DUE_ORDER).toList();
+        Taken taken = wanted.isEmpty()
+                ? new Taken(List.of(), claimant.now())
+                : store.claims().claimNext(wanted, claimant);
+        lanes.forEach(next -> schedule.afterUnlimitedClaim(next, taken, lanes.size() == 1, claimant.now()));
+        return taken.claims().stream().sorted(DUE_ORDER).toList();
     }
 }

@@ -2,7 +2,6 @@ package io.queuety.internal.claim;
 
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Signals;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -32,8 +31,6 @@ public final class Wakeups implements AutoCloseable {
 
     /** Stands in while this process has no worker. */
     public static final Listener NOBODY = new Listener() {};
-
-    private static final long SPACING_NANOS = Duration.ofMillis(10).toNanos();
 
     private final Signals signals;
     private final Outage outage = new Outage("wake other workers");
@@ -79,7 +76,7 @@ public final class Wakeups implements AutoCloseable {
         try {
             signals.send();
             outage.succeeded();
-            LockSupport.parkNanos(SPACING_NANOS);
+            LockSupport.parkNanos(Signals.SPACING.toNanos());
         } catch (RuntimeException e) {
             LockSupport.parkNanos(outage.failed(e).toNanos());
         }

@@ -135,6 +135,10 @@ public final class Database implements AutoCloseable {
         return text.schema();
     }
 
+    String sender() {
+        return text.sender();
+    }
+
     DatabaseClock clock() {
         return text.clock();
     }

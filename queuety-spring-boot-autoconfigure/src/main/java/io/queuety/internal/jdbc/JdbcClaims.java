@@ -47,7 +47,7 @@ class JdbcClaims implements Claims {
     }
 
     @Override
-    public List<Claim> claimNext(List<NextJobs> wanted, Claimant claimant) {
+    public Taken claimNext(List<NextJobs> wanted, Claimant claimant) {
         return database.transaction(session -> {
             List<Long> ids = new ArrayList<>();
             for (NextJobs next : wanted) {
@@ -62,7 +62,7 @@ class JdbcClaims implements Claims {
                         from.id(),
                         next.count()));
             }
-            return claimLocked(session, ids, claimant);
+            return new Taken(claimLocked(session, ids, claimant), claimant.now());
         });
     }
 

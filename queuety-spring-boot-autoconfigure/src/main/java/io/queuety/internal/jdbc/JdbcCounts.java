@@ -34,6 +34,7 @@ class JdbcCounts implements Counts {
     private static final String TOTAL =
             "UNION ALL SELECT %s, COUNT(*), SUM(cost), NULL, NULL, NULL, NULL, NULL, NULL %s\n";
 
+    private static final String FIRST_ROWS = "FROM (SELECT cost %s LIMIT %s) runs";
     private static final String MOMENTS = "SELECT %1$s, COUNT(*), SUM(cost) %2$s GROUP BY %1$s ORDER BY %1$s LIMIT ?";
 
     final Database database;
@@ -43,7 +44,7 @@ class JdbcCounts implements Counts {
     }
 
     @Override
-    public Reading read(RunningSearch running, List<Span> spans) {
+    public Reading read(RunningSearch running, List<Span> spans, long mostRows) {
         StringBuilder sql = new StringBuilder(RUNNING);
         List<Object> args = new ArrayList<>(List.of(
                 running.listedUntil(),
@@ -52,7 +53,10 @@ class JdbcCounts implements Counts {
                 running.olderJobs(),
                 running.claimedAfter()));
         for (int i = 0; i < spans.size(); i++) {
-            sql.append(TOTAL.formatted(i, clauses(spans.get(i), args)));
+            String rows = clauses(spans.get(i), args);
+            // To stop early takes a temporary table, which is not worth it for each of many keys.
+            boolean stops = mostRows < Long.MAX_VALUE && spans.get(i).key() == null;
+            sql.append(TOTAL.formatted(i, stops ? FIRST_ROWS.formatted(rows, mostRows) : rows));
         }
         return reading(
                 spans.size(),

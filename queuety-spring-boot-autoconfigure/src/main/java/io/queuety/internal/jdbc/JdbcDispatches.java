@@ -23,7 +23,7 @@ class JdbcDispatches implements Dispatches {
     private static final int ROWS_A_STATEMENT = 1_000;
     private static final int CHARS_A_STATEMENT = 1 << 20;
 
-    private final Database database;
+    final Database database;
 
     JdbcDispatches(Database database) {
         this.database = database;

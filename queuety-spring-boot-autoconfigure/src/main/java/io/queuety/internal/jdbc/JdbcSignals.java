@@ -4,7 +4,6 @@ import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.Signals;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -14,8 +13,9 @@ import org.springframework.util.ClassUtils;
 /** Signals by PostgreSQL's NOTIFY. On other databases, workers poll. */
 final class JdbcSignals implements Signals {
 
+    static final String NOTIFY = "pg_notify('queuety', '{sender}')";
+
     private final Database database;
-    private final String sender = UUID.randomUUID().toString();
 
     JdbcSignals(Database database) {
         this.database = database;
@@ -28,7 +28,7 @@ final class JdbcSignals implements Signals {
 
     @Override
     public void send() {
-        database.call(session -> session.query("SELECT pg_notify('queuety', ?)", (row, index) -> index, sender));
+        database.call(session -> session.query("SELECT " + NOTIFY, (row, index) -> index));
     }
 
     @Override
@@ -42,7 +42,7 @@ final class JdbcSignals implements Signals {
                                 "org.postgresql.PGConnection", getClass().getClassLoader())) {
                     reservation.listener = reservation
                             .database()
-                            .call(session -> PostgresListener.on(session, sender))
+                            .call(session -> PostgresListener.on(session, database.sender()))
                             .orElse(null);
                 }
                 return reservation;

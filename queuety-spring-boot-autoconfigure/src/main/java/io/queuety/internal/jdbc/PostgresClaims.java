@@ -22,7 +22,11 @@ final class PostgresClaims extends JdbcClaims {
                     WHERE status = 'PENDING' AND lane = wanted.lane AND (run_at, id) >= (wanted.run_at, wanted.id) AND run_at <= ?
                     ORDER BY run_at, id LIMIT wanted.jobs FOR UPDATE SKIP LOCKED) next))
             RETURNING
-            """ + Rows.CLAIM;
+            """ + Rows.CLAIM + """
+            , (SELECT MIN(later.run_at) FROM unnest(?::bigint[]) AS wanted (lane), LATERAL (
+                   SELECT run_at FROM queuety_jobs WHERE status = 'PENDING' AND lane = wanted.lane AND run_at > ?
+                   ORDER BY run_at LIMIT 1) later) AS next_due
+            """;
 
     /** Says "pending" without the status, which would tempt the planner to scan the index of pending jobs. */
     private static final String CLAIM_CHOSEN = CLAIM + """
@@ -35,19 +39,29 @@ final class PostgresClaims extends JdbcClaims {
     }
 
     @Override
-    public List<Claim> claimNext(List<NextJobs> wanted, Claimant claimant) {
+    public Taken claimNext(List<NextJobs> wanted, Claimant claimant) {
         Columns<NextJobs> of = new Columns<>(wanted);
-        return database.pinned(session -> session.query(
+        long[] lanes = of.longs(next -> next.lane().lane().id());
+        long[] nextDue = {claimant.now()};
+        List<Claim> claims = database.pinned(session -> session.query(
                 CLAIM_NEXT,
-                Rows::claim,
+                (row, index) -> {
+                    if (index == 0) {
+                        nextDue[0] = Rows.orNever(row, row.findColumn("next_due"));
+                    }
+                    return Rows.claim(row, index);
+                },
                 claimant.lease(),
                 claimant.now(),
                 Columns.array(claimant.prefetchedLanes()),
-                of.longs(next -> next.lane().lane().id()),
+                lanes,
                 of.longs(next -> next.lane().first().runAt()),
                 of.longs(next -> next.lane().first().id()),
                 of.ints(NextJobs::count),
+                claimant.now(),
+                lanes,
                 claimant.now()));
+        return new Taken(claims, nextDue[0]);
     }
 
     @Override

@@ -39,7 +39,7 @@ final class PostgresCounts extends JdbcCounts {
     /** The order names the index. Without it, a plan made for an empty log may take the one by the other instant. */
     private static final String TOTALS = """
             UNION ALL SELECT span.number, total.*, NULL, NULL, NULL, NULL, NULL, NULL
-            FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) FROM (SELECT cost %s ORDER BY %s) run) total
+            FROM %s, LATERAL (SELECT COUNT(*) AS runs, SUM(cost) FROM (SELECT cost %s ORDER BY %s LIMIT ?) run) total
             WHERE total.runs > 0
             """;
 
@@ -67,7 +67,7 @@ final class PostgresCounts extends JdbcCounts {
     }
 
     @Override
-    public Reading read(RunningSearch running, List<Span> spans) {
+    public Reading read(RunningSearch running, List<Span> spans, long mostRows) {
         StringBuilder sql = new StringBuilder(RUNNING);
         List<Object> args = new ArrayList<>(List.of(
                 running.listedUntil(),
@@ -78,6 +78,7 @@ final class PostgresCounts extends JdbcCounts {
         byIndex(spans).forEach((index, numbers) -> {
             sql.append(TOTALS.formatted(SPANS, index.rows(), index.instant()));
             args.addAll(arrays(spans, numbers));
+            args.add(mostRows);
         });
         return reading(
                 spans.size(),

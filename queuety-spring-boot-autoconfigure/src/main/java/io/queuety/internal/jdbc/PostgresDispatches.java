@@ -1,10 +1,12 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.NewJob;
+import io.queuety.internal.store.Signals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 final class PostgresDispatches extends JdbcDispatches {
@@ -15,6 +17,8 @@ final class PostgresDispatches extends JdbcDispatches {
             FROM {now} AS clock (now)
             RETURNING id
             """;
+
+    private static final String INSERT_AND_SIGNAL = INSERT_ONE + ", " + JdbcSignals.NOTIFY;
 
     private static final String INSERT_MANY = INSERT + """
             SELECT lane, handler, queue, priority, job_key, cost, limit_max, limit_window,
@@ -30,16 +34,28 @@ final class PostgresDispatches extends JdbcDispatches {
             RETURNING id
             """;
 
+    private final AtomicLong nextSignal = new AtomicLong(System.nanoTime());
+
     PostgresDispatches(Database database) {
         super(database);
+    }
+
+    /** Commits that signal wait for each other, so only a lone job that commits by itself does. */
+    @Override
+    public List<Stored> store(List<NewJob> jobs) {
+        NewJob job = jobs.get(0);
+        if (jobs.size() > 1 || job.uniqueId() != null || !job.after().isEmpty() || !lone() || joinsTransaction()) {
+            return super.store(jobs);
+        }
+        long id = database.call(session -> session.longs(INSERT_AND_SIGNAL, values(job)))
+                .get(0);
+        return List.of(new Stored(id, true, true));
     }
 
     @Override
     List<Long> insert(Session session, List<NewJob> jobs) throws SQLException {
         if (jobs.size() == 1) {
-            List<@Nullable Object> values = new ArrayList<>(columns(jobs.get(0)));
-            Collections.addAll(values, jobs.get(0).runAt(), jobs.get(0).delay());
-            return session.longs(INSERT_ONE, values.toArray());
+            return session.longs(INSERT_ONE, values(jobs.get(0)));
         }
         Columns<NewJob> of = new Columns<>(jobs);
         return session.longs(
@@ -67,5 +83,16 @@ final class PostgresDispatches extends JdbcDispatches {
                 of.optionalLongs(JdbcDispatches::line),
                 of.optionalLongs(NewJob::runAt),
                 of.longs(NewJob::delay));
+    }
+
+    private boolean lone() {
+        long now = System.nanoTime();
+        return now - nextSignal.getAndSet(now + Signals.SPACING.toNanos()) >= 0;
+    }
+
+    private static Object[] values(NewJob job) {
+        List<@Nullable Object> values = new ArrayList<>(columns(job));
+        Collections.addAll(values, job.runAt(), job.delay());
+        return values.toArray();
     }
 }

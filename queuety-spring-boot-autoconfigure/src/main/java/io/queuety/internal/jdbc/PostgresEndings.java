@@ -2,6 +2,8 @@ package io.queuety.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.queuety.JobStatus;
+import io.queuety.Outcome;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Ending;
 import io.queuety.internal.store.Ending.AttemptUse;
@@ -46,12 +48,13 @@ final class PostgresEndings extends JdbcEndings {
 
     /**
      * An insert that meets its conflict reads nothing through the snapshot. An update would, and handlers' serializable
-     * transactions would then conflict on their jobs' rows. If the row has gone, this returns no log row, and is undone.
+     * transactions would then conflict on their jobs' rows. Nor has it a plan to pin, which saves a lone job a statement.
+     * If the row has gone, this writes no log row, and leaves a cancelled permit for retention.
      */
-    private static final String COMPLETE_JOINING = """
+    private static final String COMPLETE_ONE = """
             WITH ended AS (
-                INSERT INTO queuety_jobs AS j (id, lane, run_at, created_at, cost, priority, handler, queue, payload, finished_at)
-                VALUES (?, 0, 0, 0, 0, 0, '', '', '', {now})
+                INSERT INTO queuety_jobs AS j (id, lane, run_at, created_at, cost, priority, handler, queue, payload, finished_at, status, permit)
+                VALUES (?, 0, 0, 0, 0, 0, '', '', '', {now}, 'CANCELLED', TRUE)
                 ON CONFLICT (id) DO UPDATE SET status = 'COMPLETED', worker_id = NULL, finished_at = excluded.finished_at,
                                                error = NULL, result = ?
                 WHERE j.claims = ? AND j.worker_id = ?
@@ -68,6 +71,10 @@ final class PostgresEndings extends JdbcEndings {
 
     @Override
     public List<Failed> end(List<Ending> endings) {
+        if (endings.size() == 1 && isPlainCompletion(endings.get(0))) {
+            database.call(session -> complete(session, endings.get(0)));
+            return List.of();
+        }
         Columns<Ending> of = new Columns<>(endings);
         return database.pinned(session -> {
             List<Object> args = new ArrayList<>(List.of(
@@ -98,22 +105,30 @@ final class PostgresEndings extends JdbcEndings {
 
     @Override
     public boolean endJoining(Ending ending) {
+        return database.concluding(session -> complete(session, ending));
+    }
+
+    private static boolean isPlainCompletion(Ending ending) {
+        return ending.status() == JobStatus.COMPLETED
+                && ending.run() != null
+                && ending.run().outcome() == Outcome.COMPLETED;
+    }
+
+    private static boolean complete(Session session, Ending ending) throws SQLException {
         Claim claim = ending.claim();
         RunRecord run = requireNonNull(ending.run());
-        return database.concluding(session -> {
-                    long now = System.nanoTime();
-                    return session.update(
-                            COMPLETE_JOINING,
-                            claim.id(),
-                            ending.result(),
-                            claim.token(),
-                            claim.lease(),
-                            Hashes.key(claim.handler(), claim.key()),
-                            run.cost().plain(),
-                            age(run.started(), now),
-                            age(run.underWay(), now),
-                            age(run.finished(), now));
-                })
+        long now = System.nanoTime();
+        return session.update(
+                        COMPLETE_ONE,
+                        claim.id(),
+                        ending.result(),
+                        claim.token(),
+                        claim.lease(),
+                        Hashes.key(claim.handler(), claim.key()),
+                        run.cost().plain(),
+                        age(run.started(), now),
+                        age(run.underWay(), now),
+                        age(run.finished(), now))
                 == 1;
     }
 

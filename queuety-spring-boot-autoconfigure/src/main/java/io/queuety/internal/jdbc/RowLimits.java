@@ -25,7 +25,7 @@ final class RowLimits {
 
     /** Asks for all rows where a query names no limit, since {@code sql_select_limit} would silently drop some. */
     static String explicit(String sql) {
-        if (!sql.startsWith("SELECT ") || sql.contains("LIMIT ")) {
+        if (!sql.startsWith("SELECT ") || sql.lastIndexOf("LIMIT ") > sql.lastIndexOf(')')) {
             return sql;
         }
         int lock = Stream.of("FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE")

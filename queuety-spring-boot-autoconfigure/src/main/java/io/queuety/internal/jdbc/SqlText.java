@@ -1,10 +1,15 @@
 package io.queuety.internal.jdbc;
 
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Completes a statement for one database: its hints, its row limits, its clock and its schema. */
-record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
+/** Completes a statement for one database: its hints, its row limits, its clock, its schema, and the name under which this process signals. */
+record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock, String sender) {
+
+    SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
+        this(dialect, schema, clock, UUID.randomUUID().toString());
+    }
 
     private static final Pattern TABLE = Pattern.compile(
             "\\bqueuety_(jobs|logs|limits|keys|workers|uniques|windows|batches|open_batches|links|steps|progress|schedules|replacements)\\b");
@@ -15,7 +20,8 @@ record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
     String expand(String sql) {
         String own = dialect.withRowLimits(dialect.withHints(sql))
                 .replace("{handler}", HANDLER)
-                .replace("{candidate}", Rows.CANDIDATE);
+                .replace("{candidate}", Rows.CANDIDATE)
+                .replace("{sender}", sender);
         String timed = own.contains("{now}") ? own.replace("{now}", dialect.now(clock.ahead())) : own;
         return schema == null ? timed : TABLE.matcher(timed).replaceAll(dialect.quoted(schema) + ".$0");
     }

@@ -33,15 +33,19 @@ public final class DispatchAnnouncer {
     }
 
     public void announce(List<NewJob> created) {
-        later(created).run();
+        later(created, false).run();
     }
 
-    /** Returns the announcement, which holds on to no payload. */
-    Runnable later(List<NewJob> created) {
+    /** Returns the announcement, which holds on to no payload. Takes whether other processes know already. */
+    Runnable later(List<NewJob> created, boolean signalled) {
         Map<Destination, Integer> counts = new HashMap<>();
         created.forEach(job -> counts.merge(new Destination(job.handler(), job.queue()), 1, Integer::sum));
         return () -> {
-            wakeups.everywhere();
+            if (signalled) {
+                wakeups.here().onNewJobs();
+            } else {
+                wakeups.everywhere();
+            }
             counts.forEach(this::tell);
         };
     }

@@ -89,7 +89,7 @@ public final class Dispatcher {
                 replaced.add(stored.get(i).id());
             }
         }
-        Runnable announcement = announcer.later(created);
+        Runnable announcement = announcer.later(created, stored.stream().anyMatch(Stored::signalled));
         dispatches.afterCommit(() -> {
             // A job that they wait for may have ended while its worker could not see them.
             followUps.check(waiting);

@@ -16,8 +16,15 @@ public interface Claims {
     /** A permit that has room. */
     record NewPermit(String name, String key, long cost) {}
 
+    /**
+     * What {@link #claimNext} got.
+     *
+     * @param nextDue when the first of its lanes' later jobs is due, or the claim's own instant where that is not known
+     */
+    record Taken(List<Claim> claims, long nextDue) {}
+
     /** Claims due jobs under no limit, past those that others are claiming. */
-    List<Claim> claimNext(List<NextJobs> wanted, Claimant claimant);
+    Taken claimNext(List<NextJobs> wanted, Claimant claimant);
 
     /** Claims those of these jobs that are still pending. The transaction must hold their limits' locks. */
     List<Claim> claim(List<Long> ids, Claimant claimant);

@@ -43,8 +43,12 @@ public interface Counts {
     /** One row of the log. A failed run counts only where failures do. */
     record LogRow(ClaimId claim, long underWayAt, long finishedAt, long cost, boolean failed) {}
 
-    /** Reads both from one snapshot, or a job that is ending could be missed by both. */
-    Reading read(RunningSearch running, List<Span> spans);
+    /**
+     * Reads both from one snapshot, or a job that is ending could be missed by both.
+     *
+     * @param mostRows where it may stop counting a span
+     */
+    Reading read(RunningSearch running, List<Span> spans, long mostRows);
 
     /** Returns about how many spans one reading should have at most. */
     int widestReading();

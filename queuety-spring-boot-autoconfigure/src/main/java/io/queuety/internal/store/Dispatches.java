@@ -5,8 +5,18 @@ import java.util.List;
 /** Stores new jobs. */
 public interface Dispatches {
 
-    /** A job's id, and whether it is new or the one that a duplicate found. */
-    record Stored(long id, boolean created) {}
+    /**
+     * A job's id.
+     *
+     * @param created whether it is new, and not the one that a duplicate found
+     * @param signalled whether its commit has already woken the workers of other processes
+     */
+    record Stored(long id, boolean created, boolean signalled) {
+
+        public Stored(long id, boolean created) {
+            this(id, created, false);
+        }
+    }
 
     /** Stores all jobs or none, in the caller's transaction if it has one. Answers in the jobs' order. */
     List<Stored> store(List<NewJob> jobs);

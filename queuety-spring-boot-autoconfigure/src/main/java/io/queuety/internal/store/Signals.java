@@ -5,6 +5,9 @@ import java.time.Duration;
 /** Tells the workers of other processes that there may be work, where the database can. */
 public interface Signals {
 
+    /** The least time between two signals of one process. */
+    Duration SPACING = Duration.ofMillis(10);
+
     boolean supported();
 
     void send();

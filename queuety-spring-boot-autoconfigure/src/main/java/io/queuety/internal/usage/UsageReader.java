@@ -25,16 +25,28 @@ public final class UsageReader {
     /** How long a remembered count is trusted. Counting afresh then mends what a failover or a manual delete changed. */
     public static final long MEMORY_LIFE = 240 * Micros.SECOND;
 
+    private static final long QUICK_ROWS = 30_000;
+
     private final WindowCounter counter = new WindowCounter(new TallyCache(), new OldClaimsCache());
 
     /** Reads the room for a decision. The transaction must hold the locks of all these limits. */
     public Usage readLocked(Transaction tx, EffectiveLimits limits) {
-        return read(tx, limits, true);
+        return read(tx, limits, true, Long.MAX_VALUE);
+    }
+
+    /** Reads as {@link #readLocked} does, within some milliseconds. A window that would take longer is full; see {@link #uncounted}. */
+    public Usage readLockedQuickly(Transaction tx, EffectiveLimits limits) {
+        return read(tx, limits, true, QUICK_ROWS);
+    }
+
+    /** Returns whether a room is full only because one of its windows was too large to count quickly. */
+    public static boolean uncounted(Room room) {
+        return room.quotas().stream().anyMatch(usage -> usage.used() >= WindowCounter.UNCOUNTED.runs());
     }
 
     /** Reads the room as it was a moment ago, which is enough to refuse or to report. */
     public Usage read(Tables tables, EffectiveLimits limits) {
-        return read(tables, limits, false);
+        return read(tables, limits, false, Long.MAX_VALUE);
     }
 
     /** Has the next reading count everything afresh. */
@@ -42,14 +54,17 @@ public final class UsageReader {
         counter.forget();
     }
 
-    private Usage read(Tables tables, EffectiveLimits limits, boolean locked) {
+    private Usage read(Tables tables, EffectiveLimits limits, boolean locked, long mostRows) {
         Map<Demand, List<Quota>> quotas = new HashMap<>();
         limits.demands().forEach(demand -> quotas.computeIfAbsent(demand, limits::quotas));
 
         Map<Quota, QuotaUsage> used = new HashMap<>();
         Map<Quota, List<RunningClaims>> holding = new HashMap<>();
         for (List<Quota> batch : batches(quotas.values(), tables.counts().widestReading())) {
-            WindowCounter.Count count = counter.count(tables.counts(), limits, batch, locked);
+            boolean fillable = batch.stream()
+                    .allMatch(quota -> !quota.hasWindow() || quota.allowed(true) < WindowCounter.UNCOUNTED.runs());
+            WindowCounter.Count count =
+                    counter.count(tables.counts(), limits, batch, locked, fillable ? mostRows : Long.MAX_VALUE);
             for (Quota quota : batch) {
                 List<RunningClaims> running = count.running(quota);
                 List<RunningClaims> inWindow =

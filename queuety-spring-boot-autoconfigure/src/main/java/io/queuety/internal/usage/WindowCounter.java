@@ -32,6 +32,9 @@ final class WindowCounter {
     /** A claim that is older than this is followed by its id. */
     private static final long OLD_CLAIM = 250 * Micros.MILLISECOND;
 
+    /** Stands for a window with too many rows to count now. It fills any real limit, and many of them still add up. */
+    static final Total UNCOUNTED = new Total(1L << 50, 1L << 50);
+
     /** A handler's claims with one key, or with null all of them. */
     private record Owner(String handler, @Nullable String key) {}
 
@@ -75,14 +78,15 @@ final class WindowCounter {
         this.oldClaims = oldClaims;
     }
 
-    Count count(Counts counts, EffectiveLimits limits, List<Quota> quotas, boolean locked) {
+    /** Gives a window {@link #UNCOUNTED} if it would have to read so many rows in one range. */
+    Count count(Counts counts, EffectiveLimits limits, List<Quota> quotas, boolean locked, long mostRows) {
         Stamp stamp = limits.stamp();
         Map<CountedRows, Remembered> known = recall(quotas, stamp);
         Set<String> handlers = new HashSet<>();
         quotas.forEach(quota -> handlers.addAll(quota.members()));
         RunningSearch search = oldClaims.search(handlers, stamp, listedUntil(known.values(), stamp));
 
-        Reading reading = counts.read(search, spans(known, stamp.now()));
+        Reading reading = counts.read(search, spans(known, stamp.now()), mostRows);
 
         if (locked) {
             oldClaims.remember(search, reading.running(), limits);
@@ -91,8 +95,8 @@ final class WindowCounter {
         reading.running().forEach(count::add);
         addRowsOfLongRuns(counts, known, count);
         Iterator<Total> totals = reading.totals().iterator();
-        known.forEach(
-                (rows, remembered) -> count.logged.put(rows, total(rows, remembered, totals, count, stamp.now())));
+        known.forEach((rows, remembered) ->
+                count.logged.put(rows, total(rows, remembered, totals, count, stamp.now(), mostRows)));
         return count;
     }
 
@@ -155,11 +159,15 @@ final class WindowCounter {
     }
 
     /** Returns a window's logged total, and remembers what has settled of it. */
-    private Total total(CountedRows rows, Remembered remembered, Iterator<Total> totals, Count count, long now) {
+    private Total total(
+            CountedRows rows, Remembered remembered, Iterator<Total> totals, Count count, long now, long mostRows) {
         Tally tally = remembered.tally();
         long from = rows.from(now);
         List<Total> read = new ArrayList<>(3);
         tally.ranges(from).forEach(range -> read.add(range.isEmpty() ? Total.ZERO : totals.next()));
+        if (read.stream().anyMatch(total -> total.runs() >= mostRows)) {
+            return UNCOUNTED;
+        }
         Total window = tally.window(from, read);
         // A step back of the clock that is too small to notice must not date a row before the horizon.
         Tally next = tally.next(from, read, count.running(rows.handler(), rows.key()), now - 2 * Stamp.UNSEEN_STEP);
