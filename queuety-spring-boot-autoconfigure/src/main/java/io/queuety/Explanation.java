@@ -14,7 +14,8 @@ import java.util.Optional;
  * @param earliestStart the job starts no earlier, unless a running job gives its place back or someone changes a limit;
  *     empty where no time can be known
  * @param jobsAhead how many waiting jobs of its handler, and of its key under a per-key limit, come before it
- * @param estimatedStart when its limits will have let those jobs through
+ * @param estimatedStart when it is expected to start, from its limits, the threads, recent run times and the other
+ *     waiting jobs; empty where that cannot be known, and the message then says why
  */
 public record Explanation(
         Reason reason,

@@ -16,7 +16,7 @@ import java.util.Optional;
  * @param cancelled its jobs that have been cancelled
  * @param aborted whether the batch itself has been cancelled
  * @param finishedAt when none of its jobs waited or ran any more, and its callbacks were made
- * @param estimatedFinish when it will finish at its pace so far and under its limits; empty where that cannot be known
+ * @param estimatedFinish when its last job is expected to end; empty where that cannot be known
  */
 public record JobBatch(
         JobBatchId id,

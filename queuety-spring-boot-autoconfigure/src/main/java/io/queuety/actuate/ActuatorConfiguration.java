@@ -10,6 +10,7 @@ import io.queuety.QueuetySchedules;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.worker.WorkerPool;
 import java.time.InstantSource;
@@ -101,6 +102,7 @@ public final class ActuatorConfiguration {
                     Snapshots snapshots,
                     Reports reports,
                     LimitInspector inspector,
+                    Forecaster forecaster,
                     QueuetyJobRepository jobs,
                     QueuetyBatches batches,
                     QueuetySchedules schedules,
@@ -116,7 +118,8 @@ public final class ActuatorConfiguration {
                                 snapshots,
                                 reports,
                                 new LimitUse(reports),
-                                new LimitKeys(reports, inspector, store.limits(), grants)),
+                                new LimitKeys(reports, inspector, store.limits(), grants),
+                                forecaster),
                         new JobPages(jobs, store, databaseClock, grants),
                         new BatchPages(batches, databaseClock),
                         new SchedulePages(store, schedules),

@@ -15,7 +15,8 @@ import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Backlog;
 import io.queuety.internal.store.Reports.KeyCounts;
-import io.queuety.internal.store.Reports.RecentRuns;
+import io.queuety.internal.usage.Drain;
+import io.queuety.internal.usage.Forecaster;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,13 +36,15 @@ final class ClusterPages {
     private final Reports reports;
     private final LimitUse use;
     private final LimitKeys keys;
+    private final Forecaster forecaster;
     private @Nullable Rows rows;
 
-    ClusterPages(Snapshots snapshots, Reports reports, LimitUse use, LimitKeys keys) {
+    ClusterPages(Snapshots snapshots, Reports reports, LimitUse use, LimitKeys keys, Forecaster forecaster) {
         this.snapshots = snapshots;
         this.reports = reports;
         this.use = use;
         this.keys = keys;
+        this.forecaster = forecaster;
     }
 
     Overview overview() {
@@ -119,13 +122,14 @@ final class ClusterPages {
                 || stuck.limit().filter(limit.status().name()::equals).isPresent();
     }
 
-    /** The dashboard asks for the overview and for each limit, and one sum of the recent runs serves them all. */
+    /** The dashboard asks for the overview and for each limit, and one sum of the recent runs and one forecast serve them all. */
     private synchronized Rows rows(Snapshot snapshot) {
         if (rows == null || !rows.snapshot().now().equals(snapshot.now())) {
             rows = new Rows(
                     snapshot,
                     reports.recentRuns(snapshot.handlers().keySet(), Micros.of(snapshot.now()), MINUTE_MICROS),
-                    new StuckJobs(reports).in(snapshot));
+                    new StuckJobs(reports).in(snapshot),
+                    forecaster.drain());
         }
         return rows;
     }
@@ -138,7 +142,7 @@ final class ClusterPages {
         return new QueueRow(queue.getKey(), jobs.pending(), jobs.due(), jobs.processing(), jobs.failed(), workers);
     }
 
-    private record Rows(Snapshot snapshot, Map<String, RecentRuns> recent, List<Stuck> stuck) {
+    private record Rows(Snapshot snapshot, Map<String, Long> recent, List<Stuck> stuck, Drain drain) {
 
         HandlerRow handler(HandlerState handler) {
             List<LimitState> limits = snapshot.limitsOf(handler.name());
@@ -156,8 +160,8 @@ final class ClusterPages {
                     jobs.processing(),
                     jobs.failed(),
                     handler.oldestDueSeconds(),
-                    recent.getOrDefault(handler.name(), RecentRuns.NONE).count(),
-                    new Drain(snapshot, recent).of(handler));
+                    recent.getOrDefault(handler.name(), 0L),
+                    drain.ofHandler(handler.name()));
         }
 
         LimitRow limit(LimitState limit) {
@@ -169,7 +173,7 @@ final class ClusterPages {
                     limit.allHandlers(),
                     limit.backlog().due(),
                     weighted ? limit.backlog().dueAmount() : Optional.empty(),
-                    new Drain(snapshot, recent).of(limit));
+                    drain.ofLimit(limit.status().name()));
         }
     }
 }

@@ -50,14 +50,12 @@ final class LimitBacklogs {
             List<Map.Entry<Source, Backlog>> sources,
             Optional<Map<String, Double>> inUnits) {
         Backlog all = Backlog.NONE;
-        long dueByName = 0;
         Set<String> namedBy = new HashSet<>();
         Set<List<String>> named = new HashSet<>();
         for (Map.Entry<Source, Backlog> jobs : sources) {
             Source source = jobs.getKey();
             all = all.plus(jobs.getValue());
             if (!stored.limitsOf(source.handler()).names().contains(name)) {
-                dueByName += jobs.getValue().due();
                 namedBy.add(source.handler());
                 named.add(source.limits());
             }
@@ -66,7 +64,7 @@ final class LimitBacklogs {
         Optional<Double> amount = all.due() > 0 && unit(stored, name).isPresent()
                 ? inUnits.map(sums -> sums.getOrDefault(name, 0.0))
                 : Optional.of(weighted ? all.dueCost() : (double) all.due());
-        return new LimitBacklog(all.due(), dueByName, amount, namedBy, named);
+        return new LimitBacklog(all.due(), amount, namedBy, named);
     }
 
     private static Map<String, Double> inUnits(StoredLimits stored, List<DueCosts> groups) {

@@ -56,8 +56,8 @@ record Snapshot(
                 .toList();
     }
 
-    /** A handler's unfinished jobs, how many of the due ones name limits, and how many live workers can run it. */
-    record HandlerState(String name, Backlog jobs, long dueWithOwnLimits, int workers) {
+    /** A handler's unfinished jobs, and how many live workers can run it. */
+    record HandlerState(String name, Backlog jobs, int workers) {
 
         double oldestDueSeconds() {
             return jobs.waited() / 1e6;

@@ -16,7 +16,6 @@ import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.usage.LimitInspector.Inspection;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,19 +84,15 @@ final class Snapshots {
             });
         }
         Map<Source, Backlog> backlogs = reports.backlogs(view.now());
-        Map<String, Long> withOwnLimits = new HashMap<>();
         backlogs.forEach((source, jobs) -> {
-            withOwnLimits.merge(source.handler(), source.limits().isEmpty() ? 0 : jobs.due(), Long::sum);
             byHandler.merge(source.handler(), jobs, Backlog::plus);
             byQueue.merge(stored.queue(source.handler(), source.queue()), jobs, Backlog::plus);
         });
         List<Worker> workers =
                 inspector.liveWorkers(view).stream().map(Snapshots::worker).toList();
         Map<String, HandlerState> handlers = new TreeMap<>();
-        byHandler.forEach((name, jobs) -> handlers.put(
-                name,
-                new HandlerState(
-                        name, jobs, withOwnLimits.getOrDefault(name, 0L), serving(name, stored, backlogs, workers))));
+        byHandler.forEach((name, jobs) ->
+                handlers.put(name, new HandlerState(name, jobs, serving(name, stored, backlogs, workers))));
         Map<String, LimitState> limits = limits(view, handlers.keySet(), LimitBacklogs.of(reports, view, backlogs));
         return new Snapshot(Micros.instant(view.now()), handlers, limits, byQueue, workers, backlogs, stored);
     }

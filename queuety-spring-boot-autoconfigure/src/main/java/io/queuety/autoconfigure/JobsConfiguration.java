@@ -23,6 +23,7 @@ import io.queuety.internal.lease.HeldClaims;
 import io.queuety.internal.lease.Lease;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -98,7 +99,7 @@ class JobsConfiguration {
     }
 
     @Bean
-    Explainer queuetyExplainer(Store store, LimitInspector inspector) {
-        return new Explainer(store, inspector);
+    Explainer queuetyExplainer(Store store, LimitInspector inspector, Forecaster forecaster) {
+        return new Explainer(store, inspector, forecaster);
     }
 }

@@ -18,6 +18,7 @@ import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.registry.LimitDeclarer;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.usage.StartEstimator;
 import io.queuety.internal.usage.UsageReader;
@@ -54,6 +55,11 @@ class LimitsConfiguration {
     LimitInspector queuetyLimitInspector(
             Store store, LimitRegistry registry, UsageReader usageReader, StartEstimator estimator) {
         return new LimitInspector(store, registry, usageReader, estimator);
+    }
+
+    @Bean
+    Forecaster queuetyForecaster(Store store, LimitInspector inspector) {
+        return new Forecaster(store, inspector);
     }
 
     @Bean

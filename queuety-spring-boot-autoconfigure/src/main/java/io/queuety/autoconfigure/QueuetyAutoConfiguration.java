@@ -27,6 +27,7 @@ import io.queuety.internal.limiter.Permits;
 import io.queuety.internal.limiter.UnknownNames;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -64,9 +65,9 @@ public final class QueuetyAutoConfiguration {
             Dispatcher dispatcher,
             BatchFinisher finisher,
             JobStopper stopper,
-            Explainer explainer,
+            Forecaster forecaster,
             Payloads payloads) {
-        return new DefaultBatches(store, dispatcher, finisher, stopper, explainer, payloads);
+        return new DefaultBatches(store, dispatcher, finisher, stopper, forecaster, payloads);
     }
 
     @Bean

@@ -29,6 +29,7 @@ import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import io.queuety.internal.usage.LimitInspector.Inspection;
 import io.queuety.support.ScratchDatabase;
@@ -266,9 +267,9 @@ class ReportsTests {
         assertThat(tokens.due()).isEqualTo(2);
         assertThat(tokens.dueCost()).hasValue(120.0);
         assertThat(tokens.status().waitSeconds()).isGreaterThan(3000);
-        assertThat(tokens.drainSeconds()).isEmpty();
+        assertThat(tokens.drainSeconds().orElseThrow()).isBetween(7100.0, 7300.0);
         assertThat(limit("free").status().waitSeconds()).isZero();
-        assertThat(limit("free").drainSeconds()).isEmpty();
+        assertThat(limit("free").drainSeconds().orElseThrow()).isBetween(7100.0, 7300.0);
     }
 
     @Test
@@ -622,6 +623,7 @@ class ReportsTests {
                 snapshots,
                 reports,
                 new LimitUse(reports),
-                new LimitKeys(reports, shop.getBean(LimitInspector.class), store().limits(), ALL_GRANTED));
+                new LimitKeys(reports, shop.getBean(LimitInspector.class), store().limits(), ALL_GRANTED),
+                shop.getBean(Forecaster.class));
     }
 }

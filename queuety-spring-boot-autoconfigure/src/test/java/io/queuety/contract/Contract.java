@@ -96,6 +96,13 @@ abstract class Contract {
     }
 
     @Nested
+    class Estimates extends EstimatesContract {
+        Estimates() {
+            super(database);
+        }
+    }
+
+    @Nested
     class Explain extends ExplainContract {
         Explain() {
             super(database);

@@ -4,6 +4,8 @@ import io.queuety.internal.limit.ClaimId;
 import io.queuety.internal.limit.RunningClaims;
 import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.Counts;
+import io.queuety.internal.store.Counts.Moment;
+import io.queuety.internal.store.Counts.Span;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -137,12 +139,12 @@ class JdbcCounts implements Counts {
         return span.key() == null ? null : Hashes.key(span.handler(), span.key());
     }
 
-    private static String instant(Span span) {
+    static String instant(Span span) {
         return span.fromStart() ? "under_way_at" : "finished_at";
     }
 
     /** Returns the clauses that select a span's rows, and adds their arguments. */
-    private static String clauses(Span span, List<Object> args) {
+    static String clauses(Span span, List<Object> args) {
         Long keyHash = keyHash(span);
         Collections.addAll(
                 args,

@@ -7,7 +7,6 @@ import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Micros;
-import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Declaration;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.Waits;
@@ -260,7 +259,7 @@ final class JdbcJobTable implements JobTable {
                         Rows.limit(row.getLong(3), row.getLong(4)),
                         Rows.names(row.getString(5))),
                 Rows.cost(row.getLong(6), row.getString(7)),
-                row.getLong(8) == Chains.BLOCKED_LANE,
+                row.getLong(8),
                 row.getLong(9));
     }
 

@@ -5,8 +5,8 @@ import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
-import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.PendingJobs;
+import io.queuety.internal.store.PendingJobs.LaneHead;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ class JdbcPendingJobs implements PendingJobs {
             """;
 
     private static final String AHEAD = """
-            SELECT COUNT(*), SUM(cost) FROM queuety_jobs
+            SELECT COUNT(*) FROM queuety_jobs
             WHERE status = 'PENDING' AND lane IN (?) AND run_at <= ?
               AND (priority > ? OR run_at < ? OR (run_at = ? AND id < ?)) AND (? OR job_key = ?)
             """;
@@ -137,11 +137,10 @@ class JdbcPendingJobs implements PendingJobs {
     }
 
     @Override
-    public Total ahead(Job job, Collection<Long> lanes, @Nullable String key, long now) {
+    public long ahead(Job job, Collection<Long> lanes, @Nullable String key, long now) {
         long runAt = Micros.of(job.runAt());
-        return database.call(session -> session.query(
+        return database.call(session -> session.longs(
                         AHEAD,
-                        (row, index) -> Rows.total(row, 1),
                         lanes,
                         Math.max(now, runAt),
                         Rows.stored(job.priority()),

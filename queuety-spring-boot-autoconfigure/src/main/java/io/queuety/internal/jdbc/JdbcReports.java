@@ -3,7 +3,6 @@ package io.queuety.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Limit;
-import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +39,7 @@ public final class JdbcReports implements Reports {
             """;
 
     private static final String RECENT_RUNS = """
-            SELECT handler, COUNT(*), MIN(started_at), SUM(finished_at - started_at)
+            SELECT handler, COUNT(*)
             FROM queuety_logs WHERE handler IN (?) AND finished_at > ? GROUP BY handler
             """;
 
@@ -147,13 +146,8 @@ public final class JdbcReports implements Reports {
     }
 
     @Override
-    public Map<String, RecentRuns> recentRuns(Collection<String> handlers, long now, long span) {
-        RowMapper<Map.Entry<String, RecentRuns>> runs = (row, index) -> {
-            long count = row.getLong(2);
-            double seconds = Math.max(1, (double) (now - row.getLong(3)) / Micros.SECOND);
-            return Map.entry(
-                    row.getString(1), new RecentRuns(count, count / seconds, row.getDouble(4) / count / Micros.SECOND));
-        };
+    public Map<String, Long> recentRuns(Collection<String> handlers, long now, long span) {
+        RowMapper<Map.Entry<String, Long>> runs = (row, index) -> Map.entry(row.getString(1), row.getLong(2));
         return sum(RECENT_RUNS, runs, handlers, now - span).stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

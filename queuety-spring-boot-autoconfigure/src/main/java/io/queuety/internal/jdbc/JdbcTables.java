@@ -14,6 +14,7 @@ import io.queuety.internal.store.KeyLines;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.PendingJobs;
 import io.queuety.internal.store.Schedules;
+import io.queuety.internal.store.Summaries;
 import io.queuety.internal.store.Tables;
 import io.queuety.internal.store.UniqueIds;
 
@@ -53,6 +54,11 @@ abstract class JdbcTables implements Tables {
     @Override
     public Counts counts() {
         return postgres() ? new PostgresCounts(database) : new JdbcCounts(database);
+    }
+
+    @Override
+    public Summaries summaries() {
+        return new JdbcSummaries(database);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.queuety.internal.jobs;
 
-import io.queuety.Explanation;
+import static java.util.Objects.requireNonNull;
+
 import io.queuety.JobBatch;
 import io.queuety.JobBatchId;
 import io.queuety.JobBatchRequest;
@@ -13,13 +14,15 @@ import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Batches.BatchRow;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.Estimate;
+import io.queuety.internal.usage.Forecaster;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ParameterizedTypeReference;
 
 /** Checks what callers give the batches, and passes it on. */
@@ -29,7 +32,7 @@ public final class DefaultBatches implements QueuetyBatches {
     private final Dispatcher dispatcher;
     private final BatchFinisher finisher;
     private final JobStopper stopper;
-    private final Explainer explainer;
+    private final Forecaster forecaster;
     private final Payloads payloads;
 
     public DefaultBatches(
@@ -37,13 +40,13 @@ public final class DefaultBatches implements QueuetyBatches {
             Dispatcher dispatcher,
             BatchFinisher finisher,
             JobStopper stopper,
-            Explainer explainer,
+            Forecaster forecaster,
             Payloads payloads) {
         this.store = store;
         this.dispatcher = dispatcher;
         this.finisher = finisher;
         this.stopper = stopper;
-        this.explainer = explainer;
+        this.forecaster = forecaster;
         this.payloads = payloads;
     }
 
@@ -59,21 +62,19 @@ public final class DefaultBatches implements QueuetyBatches {
 
     @Override
     public Optional<JobBatch> find(JobBatchId batch) {
-        return store.batches().find(batch.value()).map(this::describe);
+        return store.batches()
+                .find(batch.value())
+                .map(found -> describe(List.of(found)).get(0));
     }
 
     @Override
     public List<JobBatch> search(int page, int size) {
-        return store.batches().search(null, Bounds.offset(page, size), size).stream()
-                .map(this::describe)
-                .toList();
+        return describe(store.batches().search(null, Bounds.offset(page, size), size));
     }
 
     @Override
     public List<JobBatch> search(String name, int page, int size) {
-        return store.batches().search(Bounds.text("batch's name", name), Bounds.offset(page, size), size).stream()
-                .map(this::describe)
-                .toList();
+        return describe(store.batches().search(Bounds.text("batch's name", name), Bounds.offset(page, size), size));
     }
 
     @Override
@@ -98,11 +99,23 @@ public final class DefaultBatches implements QueuetyBatches {
         return stopper.abort(JobQuery.all().batch(batch));
     }
 
-    private JobBatch describe(BatchRow found) {
-        Map<JobStatus, Long> counts = store.batches().counts(found.id());
+    /** One forecast serves all of them. */
+    private List<JobBatch> describe(List<BatchRow> found) {
+        Map<Long, Map<JobStatus, Long>> counts = new HashMap<>();
+        found.forEach(batch -> counts.put(batch.id(), store.batches().counts(batch.id())));
+        Map<Long, Estimate> finishes = forecaster.finishes(counts.entrySet().stream()
+                .filter(batch -> left(batch.getValue()) > 0)
+                .map(Map.Entry::getKey)
+                .toList());
+        return found.stream()
+                .map(batch -> describe(batch, requireNonNull(counts.get(batch.id())), finishes.get(batch.id())))
+                .toList();
+    }
+
+    private JobBatch describe(BatchRow found, Map<JobStatus, Long> counts, @Nullable Estimate finish) {
         long waiting = counts.getOrDefault(JobStatus.PENDING, 0L);
         long running = counts.getOrDefault(JobStatus.PROCESSING, 0L);
-        long left = waiting + running;
+        long left = left(counts);
         BatchRow batch = found;
         // Its last job has only just ended, and the answer should not say both that and that it is not finished.
         if (left == 0
@@ -112,7 +125,6 @@ public final class DefaultBatches implements QueuetyBatches {
             batch = store.batches().find(found.id()).orElse(found);
         }
         Optional<Instant> finishedAt = Micros.known(batch.finishedAt()).filter(at -> left == 0);
-        long ended = counts.values().stream().reduce(0L, Long::sum) - left;
         return new JobBatch(
                 new JobBatchId(batch.id()),
                 Optional.ofNullable(batch.name()),
@@ -124,31 +136,10 @@ public final class DefaultBatches implements QueuetyBatches {
                 counts.getOrDefault(JobStatus.CANCELLED, 0L),
                 batch.cancelled(),
                 finishedAt,
-                left == 0 ? finishedAt : estimate(batch, ended, left));
+                finish == null ? finishedAt : Micros.known(finish.at()));
     }
 
-    /** Returns the later of the finish at its pace so far, and the start that its limits allow its last job. */
-    private Optional<Instant> estimate(BatchRow batch, long ended, long left) {
-        long now = store.limits().stamp().now();
-        Optional<Instant> byPace = Optional.of(ended)
-                .filter(jobs -> jobs > 0)
-                .map(jobs ->
-                        Math.min((double) (now - batch.createdAt()) * left / jobs, (double) Micros.of(Bounds.DELAY)))
-                .map(wait -> Micros.instant(now + wait.longValue()));
-        Optional<Explanation> last = store
-                .jobs()
-                .search(JobQuery.all().batch(new JobBatchId(batch.id())).status(JobStatus.PENDING), 0, 1)
-                .stream()
-                .findFirst()
-                .map(explainer::explain);
-        boolean stalled = last.filter(why -> why.estimatedStart().isEmpty())
-                .filter(why ->
-                        why.reason() == Explanation.Reason.PAUSED || why.reason() == Explanation.Reason.NO_WORKER)
-                .isPresent();
-        Optional<Instant> byLimits = last.flatMap(Explanation::estimatedStart)
-                .filter(start -> start.isAfter(Micros.instant(now).plusSeconds(1)));
-        return stalled
-                ? Optional.empty()
-                : Stream.concat(byPace.stream(), byLimits.stream()).max(Comparator.naturalOrder());
+    private static long left(Map<JobStatus, Long> counts) {
+        return counts.getOrDefault(JobStatus.PENDING, 0L) + counts.getOrDefault(JobStatus.PROCESSING, 0L);
     }
 }

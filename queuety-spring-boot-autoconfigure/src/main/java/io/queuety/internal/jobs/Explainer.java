@@ -1,25 +1,20 @@
 package io.queuety.internal.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
 import io.queuety.Job;
 import io.queuety.JobStatus;
-import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Obstacle;
-import io.queuety.internal.limit.Quota;
-import io.queuety.internal.limit.QuotaUsage;
-import io.queuety.internal.limit.Range;
-import io.queuety.internal.limit.Total;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
+import io.queuety.internal.usage.Estimate;
+import io.queuety.internal.usage.Forecaster;
 import io.queuety.internal.usage.LimitInspector;
 import java.util.Collections;
 import java.util.List;
@@ -30,10 +25,12 @@ public final class Explainer {
 
     private final Store store;
     private final LimitInspector inspector;
+    private final Forecaster forecaster;
 
-    public Explainer(Store store, LimitInspector inspector) {
+    public Explainer(Store store, LimitInspector inspector, Forecaster forecaster) {
         this.store = store;
         this.inspector = inspector;
+        this.forecaster = forecaster;
     }
 
     Explanation explain(Job job) {
@@ -52,7 +49,7 @@ public final class Explainer {
         boolean privileged = Lane.privileged(job.priority());
         JobTable.Needs needs = store.jobs()
                 .needs(job.id())
-                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), false, 0));
+                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), 0, 0));
         if (needs.blocked()) {
             return timeless(Reason.NOT_DUE, waitsFor(job), 0);
         }
@@ -69,7 +66,7 @@ public final class Explainer {
                     Optional.empty());
         }
         LimitInspector.Prospect prospect = inspector.prospect(view, needs.demand(), needs.cost(), privileged);
-        Total ahead = ahead(
+        long ahead = ahead(
                 job,
                 needs.demand().limits(),
                 view,
@@ -87,35 +84,38 @@ public final class Explainer {
                     Reason.NO_WORKER,
                     "No live worker has the handler '" + job.handler() + "' and serves the queue '" + job.queue()
                             + "'.",
-                    ahead.runs());
+                    ahead);
         }
+        Estimate start = forecaster.start(view, job, needs);
+        // Keys take turns, so not every job that was due first starts first.
+        long before = start.known() ? Math.min(ahead, start.ahead()) : ahead;
         if (waitsForTime || obstacle == null) {
             long earliest = Math.max(now, due);
             Reason reason =
                     !waitsForTime ? Reason.READY : job.error().isPresent() ? Reason.BACKING_OFF : Reason.NOT_DUE;
             return new Explanation(
                     reason,
-                    sentence(reason),
+                    sentence(reason) + remarks(start),
                     Optional.empty(),
                     Optional.empty(),
                     Micros.known(earliest),
-                    ahead.runs(),
-                    Micros.known(estimate(needs.cost(), privileged, prospect, ahead, earliest)));
+                    before,
+                    Micros.known(Math.max(earliest, start.at())));
         }
+        // A concurrency's end is not known, but can be estimated.
+        long notBefore = obstacle.reason() == Reason.CONCURRENCY ? now : obstacle.until();
         return new Explanation(
                 obstacle.reason(),
                 sentence(
-                        obstacle,
-                        "'" + obstacle.name() + "'"
-                                + (obstacle.keyed() && job.key().isPresent() ? " for its key" : "")),
+                                obstacle,
+                                "'" + obstacle.name() + "'"
+                                        + (obstacle.keyed() && job.key().isPresent() ? " for its key" : ""))
+                        + remarks(start),
                 Optional.of(obstacle.name()),
                 job.key().filter(key -> obstacle.keyed()),
                 Micros.known(obstacle.until()),
-                ahead.runs(),
-                Micros.known(
-                        obstacle.until() == Micros.NEVER
-                                ? Micros.NEVER
-                                : estimate(needs.cost(), privileged, prospect, ahead, obstacle.until())));
+                before,
+                Micros.known(Math.max(notBefore, start.at())));
     }
 
     private String waitsFor(Job job) {
@@ -131,7 +131,7 @@ public final class Explainer {
                 + (ids.size() > named ? " and " + (ids.size() - named) + " more" : "") + " to complete.";
     }
 
-    private Total ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
+    private long ahead(Job job, List<String> named, ClusterView view, boolean perKey) {
         List<Long> lanes = view.lanes().stream()
                 .map(LaneHead::lane)
                 .filter(lane ->
@@ -143,46 +143,9 @@ public final class Explainer {
         return store.pending().ahead(job, lanes, perKey ? job.key().orElse("") : null, view.now());
     }
 
-    /** Supposes that the jobs ahead pass each limit at its full rate, and that no others arrive. */
-    private static long estimate(
-            Cost cost, boolean privileged, LimitInspector.Prospect prospect, Total ahead, long earliest) {
-        long start = earliest;
-        for (QuotaUsage usage : prospect.room().quotas()) {
-            Quota quota = usage.quota();
-            // Costs in a unit are not summed, so the jobs ahead are taken to be like this one.
-            double before = cost.units().isEmpty() || quota.unit() == null
-                    ? (double) ahead.amount(quota)
-                    : (double) ahead.runs() * quota.amount(cost);
-            start = Math.max(
-                    start,
-                    through(
-                            usage,
-                            before,
-                            quota.amount(cost),
-                            privileged,
-                            usage.excess(cost, privileged) > 0 ? earliest : usage.now()));
-        }
-        return start;
-    }
-
-    /** Takes when a window that is full now has room, or else now. */
-    private static long through(QuotaUsage usage, double before, long own, boolean privileged, long from) {
-        Quota quota = usage.quota();
-        double allowed = (double) quota.allowed(privileged);
-        Range period = quota.period();
-        if (quota.source() == Quota.Source.REPORT) {
-            return usage.used() + before + own > allowed
-                    ? requireNonNull(period).until()
-                    : from;
-        }
-        double windows = quota.paced() ? before / allowed : Math.floor((usage.used() + before + own - 1) / allowed);
-        long base = quota.paced() ? usage.now() : from;
-        if (windows >= 1 && !quota.paced() && (period != null || from > usage.now())) {
-            // The wait for the first window is known exactly, and is not to be counted twice.
-            base = period != null ? period.until() : from;
-            windows--;
-        }
-        return base + (long) Math.min(Math.max(0, windows) * quota.window(), (double) Micros.of(Bounds.DELAY));
+    private static String remarks(Estimate start) {
+        return (start.waitsForThread() ? " Most of its wait is for a thread, since other jobs keep them all busy." : "")
+                + (start.known() ? "" : " Its start cannot be estimated. " + start.unknown());
     }
 
     private static String sentence(Reason reason) {

@@ -24,8 +24,14 @@ public interface JobTable {
 
     Optional<String> payload(long id);
 
-    /** What a job takes, from which limits, whether it waits for other jobs, and its batch as in {@link Claim}. */
-    record Needs(Demand demand, Cost cost, boolean blocked, long batch) {}
+    /** What a job takes, from which limits, its lane, and its batch as in {@link Claim}. */
+    record Needs(Demand demand, Cost cost, long lane, long batch) {
+
+        /** Returns whether it waits for other jobs. */
+        public boolean blocked() {
+            return lane == Chains.BLOCKED_LANE;
+        }
+    }
 
     Optional<Needs> needs(long id);
 

@@ -3,7 +3,6 @@ package io.queuety.internal.store;
 import io.queuety.Job;
 import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Lane;
-import io.queuety.internal.limit.Total;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +52,8 @@ public interface PendingJobs {
     /** Returns the first due jobs of each part. */
     List<List<Candidate>> peek(List<Part> parts, long now, int most);
 
-    /** Returns the jobs in these lanes that start before this one; only those of one key unless that is null. */
-    Total ahead(Job job, Collection<Long> lanes, @Nullable String key, long now);
+    /** Counts the jobs in these lanes that come before this one; only those of one key unless that is null. */
+    long ahead(Job job, Collection<Long> lanes, @Nullable String key, long now);
 
     /** Moves the due time of those of these jobs that are still pending. */
     void postpone(List<Long> ids, long runAt);

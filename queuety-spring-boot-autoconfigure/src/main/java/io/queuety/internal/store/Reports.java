@@ -23,8 +23,8 @@ public interface Reports {
     /** Returns the costs of the due jobs, or nothing if they make more than {@code most} groups. */
     Optional<List<DueCosts>> dueCosts(long now, int most);
 
-    /** Returns the runs that ended in the span before now, for those of the handlers that have any. */
-    Map<String, RecentRuns> recentRuns(Collection<String> handlers, long now, long span);
+    /** Counts the runs that ended in the span before now, for those of the handlers that have any. */
+    Map<String, Long> recentRuns(Collection<String> handlers, long now, long span);
 
     /**
      * Returns the most that one key, or all, had in use during each step that ends at {@code first + i * step}. Over more
@@ -85,12 +85,6 @@ public interface Reports {
                     processing + other.processing,
                     failed + other.failed);
         }
-    }
-
-    /** A number of runs, their pace since the first of them started, and their mean length. */
-    record RecentRuns(long count, double perSecond, double meanSeconds) {
-
-        public static final RecentRuns NONE = new RecentRuns(0, 0, 0);
     }
 
     /**

@@ -13,6 +13,8 @@ public interface Tables {
 
     Counts counts();
 
+    Summaries summaries();
+
     Endings endings();
 
     Limits limits();

@@ -1,0 +1,206 @@
+package io.queuety.internal.jdbc;
+
+import io.queuety.internal.limit.Candidate;
+import io.queuety.internal.store.Counts.Moment;
+import io.queuety.internal.store.Counts.Span;
+import io.queuety.internal.store.Summaries;
+import io.queuety.internal.store.Summaries.Labels;
+import io.queuety.internal.store.Summaries.PastRun;
+import io.queuety.internal.store.Summaries.RunningRow;
+import io.queuety.internal.store.Summaries.Slice;
+import io.queuety.internal.store.Summaries.SliceSearch;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.RowMapper;
+
+final class JdbcSummaries implements Summaries {
+
+    /** A period is a step of the logarithm of the distance from now, negative for jobs that are due. */
+    private static final String SLICES_OF_LANE = """
+            SELECT {input}, '', CASE WHEN run_at <= {at} THEN -FLOOR(8 * LN({at} - run_at + 1))
+                                     ELSE 1 + FLOOR(8 * LN(run_at - {at})) END AS due_in,
+                   {label} AS job_label, COUNT(*), {cost}, MIN(run_at), MAX(run_at), MIN(id), MAX(id), lane
+            FROM {jobs} GROUP BY lane, due_in, job_label
+            """;
+
+    /** Keys take turns, so it matters little since when their jobs are due. */
+    private static final String SLICES_OF_KEYS = """
+            SELECT {input}, job_key, CASE WHEN run_at <= {at} THEN 0 ELSE 1 + FLOOR(LN(run_at - {at})) END AS due_in,
+                   {label} AS job_label, COUNT(*), {cost}, MIN(run_at), MAX(run_at), MIN(id), MAX(id), lane
+            FROM {jobs} GROUP BY lane, job_key, due_in, job_label
+            """;
+
+    private static final String WHOLE_LANE =
+            "queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */ WHERE status = 'PENDING' AND lane = ? AND id <> ?";
+
+    private static final String WHOLE_LANE_BY_KEY = """
+            queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+            WHERE status = 'PENDING' AND job_key <> '' AND lane = ? AND id <> ?""";
+
+    private static final String START_OF_LANE = """
+            (SELECT lane, job_key, run_at, id, cost, batch_id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
+             WHERE status = 'PENDING' AND lane = ? AND id <> ? ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?) job""";
+
+    private static final String LANES_OF_BATCHES = """
+            SELECT DISTINCT batch_id, lane FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_batch) */
+            WHERE batch_id IN (?) AND status = 'PENDING'
+            """;
+
+    private static final String RUNNING = """
+            SELECT handler, job_key, worker_id, COALESCE(started_at, claimed_at), COALESCE(reported_cost, cost), cost,
+                   permit, batch_id, claimed_at
+            FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */ WHERE status = 'PROCESSING'
+            """;
+
+    /** A lost run's row ends when it was rescued, which says nothing of how long runs take. */
+    private static final String LAST_RUNS = """
+            SELECT %s, job_key, started_at, finished_at - started_at, cost,
+                   COALESCE((SELECT j.cost FROM queuety_jobs j WHERE j.id = run.job_id), cost)
+            FROM (SELECT job_id, job_key, started_at, finished_at, cost
+                  FROM queuety_logs /*! FORCE INDEX (queuety_logs_finished) */
+                  WHERE handler = ? AND outcome <> 'LOST' ORDER BY /*H2 handler DESC, */ finished_at DESC LIMIT ?) run
+            """;
+
+    private static final String LOGGED = """
+            SELECT %1$s, MAX(instant), COUNT(*), SUM(cost)
+            FROM (SELECT %2$s AS instant, FLOOR(%2$s / %3$s) AS step, cost %4$s) run GROUP BY step
+            """;
+
+    private static final int WIDEST_UNION = 100;
+
+    /** Without a limit of its own, a union may silently lose rows to MySQL's {@code sql_select_limit}. */
+    private static final int ALL_ROWS = Integer.MAX_VALUE;
+
+    /** Returns the query for one input, whose first column is the input's number, and adds its arguments. */
+    private interface Branch {
+        String sql(int input, List<Object> args);
+    }
+
+    private final Database database;
+
+    JdbcSummaries(Database database) {
+        this.database = database;
+    }
+
+    @Override
+    public List<List<Slice>> slices(List<SliceSearch> searches, long now, int most) {
+        Branch ofLane = (input, args) -> {
+            SliceSearch search = searches.get(input);
+            Labels labels = search.labels();
+            Candidate asked = labels.job();
+            Collections.addAll(args, search.lane(), asked == null ? 0L : asked.id());
+            // Rows are fetched much faster in the order in which they became due than in that of their keys.
+            boolean indexOnly = !search.withCosts() && labels.batches().isEmpty();
+            String jobs = search.byKey() && indexOnly ? WHOLE_LANE_BY_KEY : WHOLE_LANE;
+            if (search.depth() != SliceSearch.WHOLE) {
+                jobs = START_OF_LANE;
+                args.add(search.depth());
+            }
+            return (search.byKey() ? SLICES_OF_KEYS : SLICES_OF_LANE)
+                    .replace("{input}", Integer.toString(input))
+                    .replace("{jobs}", jobs)
+                    .replace("{at}", Long.toString(now))
+                    .replace("{label}", label(labels))
+                    .replace("{cost}", search.withCosts() ? "SUM(cost)" : "0");
+        };
+        return union(searches.size(), most, ofLane, JdbcSummaries::slice);
+    }
+
+    @Override
+    public Map<Long, Set<Long>> lanesOf(Collection<Long> batches) {
+        RowMapper<Map.Entry<Long, Long>> lane = (row, index) -> Map.entry(row.getLong(1), row.getLong(2));
+        return database.pinned(session -> session.query(LANES_OF_BATCHES, lane, batches)).stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())));
+    }
+
+    @Override
+    public List<RunningRow> running() {
+        RowMapper<RunningRow> running = (row, index) -> new RunningRow(
+                row.getString(1),
+                row.getString(2),
+                row.getLong(3),
+                row.getLong(9),
+                row.getLong(4),
+                row.getLong(5),
+                row.getLong(5) != row.getLong(6),
+                row.getBoolean(7),
+                row.getLong(8));
+        return database.pinned(session -> session.query(RUNNING, running));
+    }
+
+    @Override
+    public List<List<PastRun>> lastRuns(List<String> names, int most) {
+        return union(
+                names.size(),
+                ALL_ROWS,
+                (input, args) -> {
+                    Collections.addAll(args, names.get(input), most);
+                    return LAST_RUNS.formatted(input);
+                },
+                (row, index) ->
+                        new PastRun(row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5), row.getLong(6)));
+    }
+
+    @Override
+    public List<List<Moment>> logged(List<Span> spans, ToLongFunction<Span> step) {
+        return union(
+                spans.size(),
+                ALL_ROWS,
+                (input, args) -> {
+                    Span span = spans.get(input);
+                    return LOGGED.formatted(
+                            input, JdbcCounts.instant(span), step.applyAsLong(span), JdbcCounts.clauses(span, args));
+                },
+                (row, index) -> new Moment(row.getLong(2), Rows.total(row, 3)));
+    }
+
+    private <T> List<List<T>> union(int inputs, int most, Branch branch, RowMapper<T> mapper) {
+        RowMapper<Map.Entry<Integer, T>> numbered = (row, index) -> Map.entry(row.getInt(1), mapper.mapRow(row, index));
+        List<Map.Entry<Integer, T>> rows = new ArrayList<>();
+        for (int first = 0; first < inputs; first += WIDEST_UNION) {
+            List<Object> args = new ArrayList<>();
+            List<String> branches = new ArrayList<>();
+            for (int input = first; input < Math.min(inputs, first + WIDEST_UNION); input++) {
+                branches.add(branch.sql(input, args));
+            }
+            String sql = String.join("UNION ALL ", branches) + "LIMIT " + most;
+            rows.addAll(database.pinned(session -> session.query(sql, numbered, args.toArray())));
+        }
+        return Rows.byInput(inputs, rows);
+    }
+
+    /** Its numbers are in the text, since not every database can group by an expression with arguments. */
+    private static String label(Labels labels) {
+        Candidate job = labels.job();
+        if (job != null) {
+            return "CASE WHEN run_at < " + job.runAt() + " OR (run_at = " + job.runAt() + " AND id < " + job.id()
+                    + ") THEN " + Labels.AHEAD + " ELSE 0 END";
+        }
+        return labels.batches().isEmpty()
+                ? "0 * lane"
+                : labels.batches().stream()
+                        .map(String::valueOf)
+                        .collect(Collectors.joining(", ", "CASE WHEN batch_id IN (", ") THEN batch_id ELSE 0 END"));
+    }
+
+    private static Slice slice(ResultSet row, int index) throws SQLException {
+        return new Slice(
+                row.getLong(11),
+                row.getString(2),
+                (int) row.getDouble(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getDouble(6),
+                new Extent(row.getLong(7), row.getLong(8)),
+                new Extent(row.getLong(9), row.getLong(10)));
+    }
+}
