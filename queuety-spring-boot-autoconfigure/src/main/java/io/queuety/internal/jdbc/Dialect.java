@@ -31,6 +31,7 @@ public enum Dialect {
         try {
             return JdbcUtils.extractDatabaseMetaData(dataSource, data -> {
                 Dialect dialect = of(data.getDatabaseProductName(), data.getDatabaseProductVersion());
+                ServerVersion.check(dialect, data.getDatabaseProductVersion());
                 DriverOptions.check(dialect, data.getConnection());
                 return dialect;
             });
