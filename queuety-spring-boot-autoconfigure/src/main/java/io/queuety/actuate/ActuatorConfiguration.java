@@ -7,6 +7,7 @@ import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetySchedules;
+import io.queuety.internal.lease.Lease;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
@@ -70,8 +71,8 @@ public final class ActuatorConfiguration {
         @Bean
         @ConditionalOnEnabledHealthIndicator("queuety")
         @ConditionalOnMissingBean(name = "queuetyHealthIndicator")
-        QueuetyHealthIndicator queuetyHealthIndicator(LimitInspector inspector) {
-            return new QueuetyHealthIndicator(inspector);
+        QueuetyHealthIndicator queuetyHealthIndicator(LimitInspector inspector, Lease lease) {
+            return new QueuetyHealthIndicator(inspector, lease);
         }
     }
 

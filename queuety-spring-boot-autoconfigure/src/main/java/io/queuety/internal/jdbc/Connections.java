@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import org.springframework.dao.DataAccessException;
 
 /** Takes connections for Queuety's own work, and gives them back as they were. */
 final class Connections {
@@ -21,17 +22,19 @@ final class Connections {
     private final DataSource usual;
     private final DataSource side;
     private final UnaryOperator<String> expand;
+    private final Standbys standbys;
 
     /** Takes the {@link SidePool}, or the host's again where there is none. */
-    Connections(DataSource usual, DataSource side, UnaryOperator<String> expand) {
+    Connections(DataSource usual, DataSource side, UnaryOperator<String> expand, Standbys standbys) {
         this.usual = usual;
         this.side = side;
         this.expand = expand;
+        this.standbys = standbys;
     }
 
     /** Returns connections that all come from the side pool. */
     Connections aside() {
-        return new Connections(side, side, expand);
+        return new Connections(side, side, expand, standbys);
     }
 
     DataSource side() {
@@ -63,6 +66,22 @@ final class Connections {
             });
         } catch (SQLException | RuntimeException e) {
             connection.close();
+            throw e;
+        }
+    }
+
+    /** Runs work on a connection, and gives that up if its server refuses to write. */
+    <T> T use(Session session, Database.Work<T> work) throws SQLException {
+        try {
+            return work.on(session);
+        } catch (SQLException | DataAccessException e) {
+            // Within a transaction its owner decides, and a caller's may be read-only on purpose.
+            if ((e instanceof SQLException ? e : e.getCause()) instanceof SQLException cause
+                    && Standbys.refusesToWrite(cause)
+                    && !session.connection().isClosed()
+                    && session.connection().getAutoCommit()) {
+                throw standbys.leave(session.connection(), cause);
+            }
             throw e;
         }
     }

@@ -79,8 +79,9 @@ public final class Database implements AutoCloseable {
             DataSource side = !isRouting(dataSource) && HIKARI
                     ? SidePool.beside(dataSource).orElse(dataSource)
                     : dataSource;
+            Standbys standbys = new Standbys(HIKARI ? () -> SidePool.renew(dataSource, side) : () -> {});
             return new Database(
-                    new Connections(dataSource, side, text::expand),
+                    new Connections(dataSource, side, text::expand, standbys),
                     new CallersTransaction(dataSource, autoCommit, text::expand),
                     text,
                     new Transactions(text.dialect(), lease),
@@ -248,10 +249,10 @@ public final class Database implements AutoCloseable {
     private <T> T borrow(Work<T> work) {
         try {
             if (only != null) {
-                return work.on(only);
+                return connections.use(only, work);
             }
             try (Connections.Borrowed borrowed = connections.borrow(Collections.max(List.of(lease, LEAST_PATIENCE)))) {
-                return work.on(borrowed.session());
+                return connections.use(borrowed.session(), work);
             }
         } catch (SQLException e) {
             throw translate(e);

@@ -20,6 +20,11 @@ final class DatabaseClock {
         this.ahead = ahead;
     }
 
+    /** Counts as a step back: another server may have taken over, with another clock and without the last commits. */
+    synchronized void reconnected() {
+        steps++;
+    }
+
     /** Takes a time that the database read between two instants of {@link System#nanoTime()}. */
     synchronized Stamp stamp(long now, long revision, long asked, long answered) {
         boolean stepped = now - asked / 1_000 < offset - Stamp.UNSEEN_STEP;

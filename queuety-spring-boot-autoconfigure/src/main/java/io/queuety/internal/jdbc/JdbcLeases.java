@@ -34,6 +34,12 @@ final class JdbcLeases implements Leases {
     }
 
     @Override
+    public void checkWritable() {
+        // No lease has this id.
+        renew(-1, 0);
+    }
+
+    @Override
     public List<Held> all() {
         return database.call(session -> session.query(
                 ALL,

@@ -35,6 +35,7 @@ final class JdbcSignals implements Signals {
     public Reserved reserve(boolean listen) {
         try {
             Reservation reservation = new Reservation(database, database.reserve());
+            database.clock().reconnected();
             try {
                 if (listen
                         && supported()

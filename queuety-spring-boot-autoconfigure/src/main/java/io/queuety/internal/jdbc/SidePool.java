@@ -1,6 +1,7 @@
 package io.queuety.internal.jdbc;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import com.zaxxer.hikari.util.Credentials;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -64,6 +65,20 @@ final class SidePool extends HikariDataSource {
     static boolean isPoolOfOne(DataSource host) throws SQLException {
         return host.isWrapperFor(HikariDataSource.class)
                 && host.unwrap(HikariDataSource.class).getMaximumPoolSize() == 1;
+    }
+
+    /** Has Hikari replace each connection of these pools as soon as it is not in use. */
+    static void renew(DataSource... pools) {
+        try {
+            for (DataSource pool : pools) {
+                if (pool.isWrapperFor(HikariDataSource.class)) {
+                    Optional.ofNullable(pool.unwrap(HikariDataSource.class).getHikariPoolMXBean())
+                            .ifPresent(HikariPoolMXBean::softEvictConnections);
+                }
+            }
+        } catch (SQLException e) {
+            log.debug("The pool keeps its connections", e);
+        }
     }
 
     /** The host may change its password while it runs. */

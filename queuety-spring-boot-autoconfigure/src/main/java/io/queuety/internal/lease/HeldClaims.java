@@ -11,7 +11,10 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The claims that this process knows it holds. A claim whose commit was never answered is held too, and is found here. */
+/**
+ * The claims that this process knows it holds. A claim whose commit was never answered is held too, as is one whose
+ * end a failover has lost, and they are found here.
+ */
 public final class HeldClaims {
 
     private final Store store;
@@ -20,6 +23,7 @@ public final class HeldClaims {
     private final ReentrantReadWriteLock claiming = new ReentrantReadWriteLock();
     private volatile long doubtUntil = System.nanoTime();
     private volatile boolean unchecked;
+    private volatile int checkedBreaks;
 
     public HeldClaims(Store store, Lease lease) {
         this.store = store;
@@ -69,7 +73,8 @@ public final class HeldClaims {
     /** Returns the claims that the database has and this process does not know. They must be handed back. */
     public List<Claim> strays() {
         OptionalLong id = lease.valid();
-        if (id.isEmpty() || (!unchecked && System.nanoTime() - doubtUntil >= 0)) {
+        int breaks = lease.breaks();
+        if (id.isEmpty() || (!unchecked && breaks == checkedBreaks && System.nanoTime() - doubtUntil >= 0)) {
             return List.of();
         }
         claiming.writeLock().lock();
@@ -78,6 +83,7 @@ public final class HeldClaims {
                     .filter(claim -> !holds(claim))
                     .toList();
             unchecked = !strays.isEmpty();
+            checkedBreaks = breaks;
             return strays;
         } finally {
             claiming.writeLock().unlock();

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,6 +31,7 @@ public final class Lease {
     private final Duration length;
     private final AtomicReference<@Nullable Term> term = new AtomicReference<>();
     private final Lock taking = new ReentrantLock();
+    private final AtomicInteger breaks = new AtomicInteger();
     private volatile Holder holder =
             new Holder(ManagementFactory.getRuntimeMXBean().getName(), 0, Set.of(), Set.of(), 0, Map.of());
 
@@ -96,7 +98,20 @@ public final class Lease {
 
     /** Notes that the database could not be reached. */
     public void broke() {
+        breaks.incrementAndGet();
         term.updateAndGet(now -> now == null ? null : new Term(now.id(), now.renewedAt(), System.nanoTime()));
+    }
+
+    /** Returns how often the database could not be reached. */
+    int breaks() {
+        return breaks.get();
+    }
+
+    /** Fails if this process is a worker, and its database would not let it renew the lease. */
+    public void checkRenewable() {
+        if (holder.threads() > 0) {
+            store.leases().checkWritable();
+        }
     }
 
     /** Lets the lease lapse. */

@@ -8,6 +8,7 @@ import java.util.List;
 public final class LimitRegistry {
 
     private volatile StoredLimits last = StoredLimits.of(List.of());
+    private volatile int clockSteps;
 
     /** Returns the limits without asking the database. They may be out of date. */
     public StoredLimits last() {
@@ -16,8 +17,14 @@ public final class LimitRegistry {
 
     /** Returns limits that are at least as new as the stamp. */
     public StoredLimits at(Tables tables, Stamp stamp) {
+        // A failover may take the revision back, and other changes then bring it to the same number.
+        boolean sameHistory = clockSteps == stamp.clockSteps();
         StoredLimits limits = last;
-        return limits.revision() == stamp.revision() ? limits : read(tables);
+        if (!sameHistory || limits.revision() != stamp.revision()) {
+            limits = read(tables);
+            clockSteps = stamp.clockSteps();
+        }
+        return limits;
     }
 
     public StoredLimits read(Tables tables) {

@@ -37,6 +37,9 @@ public interface Leases {
 
     void release(long id);
 
+    /** Changes nothing, and fails where a lease could not be renewed, as on a standby. */
+    void checkWritable();
+
     /** Returns the leases that have not been revoked, lapsed ones too. */
     List<Held> all();
 

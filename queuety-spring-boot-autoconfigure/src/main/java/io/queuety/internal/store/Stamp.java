@@ -6,7 +6,8 @@ import io.queuety.internal.limit.Micros;
  * The database's time.
  *
  * @param revision changes whenever a limit, pause or declaration does
- * @param clockSteps how often this process has seen the clock step back; what it remembers by time is then void
+ * @param clockSteps how often this process has seen the clock step back, or has reconnected; what it remembers by
+ *     time is then void
  */
 public record Stamp(long now, long revision, int clockSteps) {
 

@@ -1,0 +1,66 @@
+package io.queuety.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/** Leaves a server that refuses to write. A pool finds nothing wrong with such a connection, and would keep it. */
+final class Standbys {
+
+    private static final Logger log = LoggerFactory.getLogger(Standbys.class);
+
+    private static final String PROBLEM = "Queuety has reached a standby, or a database that is read-only";
+
+    private static final String READ_ONLY_TRANSACTION = "25006";
+
+    /** ER_OPTION_PREVENTS_STATEMENT, for read_only, and ER_READ_ONLY_MODE. */
+    private static final Set<Integer> INNODB_READ_ONLY = Set.of(1290, 1836);
+
+    private static final long RENEWAL_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long REMINDER_NANOS = Duration.ofMinutes(1).toNanos();
+
+    private final Runnable renewPools;
+    private long renewedAt = System.nanoTime() - RENEWAL_NANOS;
+    private long reportedAt = System.nanoTime() - REMINDER_NANOS;
+
+    Standbys(Runnable renewPools) {
+        this.renewPools = renewPools;
+    }
+
+    static boolean refusesToWrite(SQLException e) {
+        return READ_ONLY_TRANSACTION.equals(e.getSQLState())
+                || ("HY000".equals(e.getSQLState()) && INNODB_READ_ONLY.contains(e.getErrorCode()));
+    }
+
+    /** Ends the connection, and returns a transient failure, since a primary will take the same statement. */
+    DataAccessException leave(Connection connection, SQLException refusal) {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            refusal.addSuppressed(e);
+        }
+        renewAndReport(refusal);
+        return new TransientDataAccessResourceException(PROBLEM + ": " + refusal.getMessage(), refusal);
+    }
+
+    private synchronized void renewAndReport(SQLException refusal) {
+        long now = System.nanoTime();
+        if (now - renewedAt >= RENEWAL_NANOS) {
+            renewedAt = now;
+            // The pools' other connections lead there too, and each would cost a transactional job an attempt.
+            renewPools.run();
+        }
+        if (now - reportedAt >= REMINDER_NANOS) {
+            reportedAt = now;
+            log.warn(
+                    "{}, and reconnects until it finds the primary. If this lasts, check the DataSource's URL: {}",
+                    PROBLEM,
+                    refusal.getMessage());
+        }
+    }
+}
