@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The programs, apart from Java, that faults are made with. */
@@ -52,9 +53,14 @@ final class Programs {
 
     /** Below the ephemeral range, where an outgoing connection could take the port while its server is down. */
     static int freePort() {
+        return freePorts(1);
+    }
+
+    /** Returns the first of so many free ports in a row. */
+    static int freePorts(int count) {
         return new Random()
                 .ints(100, 20_000, 30_000)
-                .filter(Programs::isFree)
+                .filter(first -> IntStream.range(first, first + count).allMatch(Programs::isFree))
                 .findFirst()
                 .orElseThrow();
     }
