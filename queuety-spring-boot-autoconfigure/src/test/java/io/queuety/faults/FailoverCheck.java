@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Workers under load while Patroni moves the primary. Only {@code scripts/check-failover} runs it. */
@@ -132,7 +134,11 @@ class FailoverCheck {
 
     /** The listener twice: it looks for jobs once as it reconnects, and after that only a NOTIFY wakes it. */
     private static void awaitAllWorking(Rig rig) {
-        List.of("hasty", "first", "second", "listener", "listener").forEach(rig::awaitWorking);
+        Stream.of("hasty", "first", "second", "listener")
+                .map(worker -> CompletableFuture.runAsync(() -> rig.awaitWorking(worker), task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        rig.awaitWorking("listener");
     }
 
     /** A worker that has nothing to do but its probes. */
