@@ -50,7 +50,8 @@ class FailoverCheck {
                 Duration recovery = Duration.between(promotion, Instant.now());
                 recoveries.add(recovery);
                 System.out.printf(
-                        "%s: all work %d ms after the promotion%n", crash ? "Crash" : "Switchover", recovery.toMillis());
+                        "%s: all work %d ms after the promotion%n",
+                        crash ? "Crash" : "Switchover", recovery.toMillis());
                 if (crash) {
                     patroni.revive(primary);
                 }
@@ -135,7 +136,8 @@ class FailoverCheck {
     /** The listener twice: it looks for jobs once as it reconnects, and after that only a NOTIFY wakes it. */
     private static void awaitAllWorking(Rig rig) {
         Stream.of("hasty", "first", "second", "listener")
-                .map(worker -> CompletableFuture.runAsync(() -> rig.awaitWorking(worker), task -> new Thread(task).start()))
+                .map(worker ->
+                        CompletableFuture.runAsync(() -> rig.awaitWorking(worker), task -> new Thread(task).start()))
                 .toList()
                 .forEach(CompletableFuture::join);
         rig.awaitWorking("listener");

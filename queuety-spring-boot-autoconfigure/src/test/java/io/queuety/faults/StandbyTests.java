@@ -57,6 +57,30 @@ class StandbyTests {
     }
 
     @Test
+    void aWorkerWhoseDriverFindsNoPrimarySaysSoAndRecovers(CapturedOutput output) throws Exception {
+        try (Rig rig = new Rig(TestDatabase.POSTGRESQL.create())) {
+            Network network = rig.network();
+            HealthIndicator health = rig.local(
+                            Stepping.class,
+                            "worker",
+                            network.address().with("targetServerType=primary"),
+                            "spring.datasource.hikari.connection-timeout=1000")
+                    .getBean("queuetyHealthIndicator", HealthIndicator.class);
+
+            setReadOnly(rig, true);
+            network.cut();
+            Health down = Rig.await("the health to give the cause")
+                    .until(health::health, now -> now.getDetails().toString().contains("targetServerType"));
+            Rig.await("the log to give the cause").until(() -> output.getAll().contains("Queuety finds no primary"));
+            setReadOnly(rig, false);
+
+            assertThat(down.getStatus()).isEqualTo(Status.DOWN);
+            rig.awaitWorking("worker");
+            Rig.await("good health").until(() -> health.health().getStatus().equals(Status.UP));
+        }
+    }
+
+    @Test
     void aJobWhoseEndTheNewPrimaryLacksRunsAgain() throws Exception {
         try (Rig rig = new Rig(TestDatabase.POSTGRESQL.create())) {
             Network network = rig.network();

@@ -47,7 +47,7 @@ final class Connections {
 
     /** Takes how long a statement may go unanswered. */
     Borrowed borrow(Duration patience) throws SQLException {
-        Connection connection = (CallersTransaction.mayHoldConnection() ? side : usual).getConnection();
+        Connection connection = open();
         try {
             boolean autoCommit = connection.getAutoCommit();
             int timeout = connection.getNetworkTimeout();
@@ -66,6 +66,15 @@ final class Connections {
             });
         } catch (SQLException | RuntimeException e) {
             connection.close();
+            throw e;
+        }
+    }
+
+    private Connection open() throws SQLException {
+        try {
+            return (CallersTransaction.mayHoldConnection() ? side : usual).getConnection();
+        } catch (SQLException e) {
+            standbys.reportIfNoPrimary(e);
             throw e;
         }
     }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessResourceException;
 
@@ -44,23 +45,34 @@ final class Standbys {
         } catch (SQLException e) {
             refusal.addSuppressed(e);
         }
-        renewAndReport(refusal);
+        renew();
+        report(PROBLEM, refusal);
         return new TransientDataAccessResourceException(PROBLEM + ": " + refusal.getMessage(), refusal);
     }
 
-    private synchronized void renewAndReport(SQLException refusal) {
-        long now = System.nanoTime();
-        if (now - renewedAt >= RENEWAL_NANOS) {
-            renewedAt = now;
-            // The pools' other connections lead there too, and each would cost a transactional job an attempt.
+    /** PostgreSQL's driver passes standbys over. Each task has by then logged its lost connection, and is quiet. */
+    void reportIfNoPrimary(SQLException failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        if (String.valueOf(cause.getMessage()).contains("targetServerType")) {
+            report("Queuety finds no primary, since each host is a standby or is down", cause);
+        }
+    }
+
+    /** The pools' other connections lead there too, and each would cost a transactional job an attempt. */
+    private synchronized void renew() {
+        if (System.nanoTime() - renewedAt >= RENEWAL_NANOS) {
+            renewedAt = System.nanoTime();
             renewPools.run();
         }
-        if (now - reportedAt >= REMINDER_NANOS) {
-            reportedAt = now;
+    }
+
+    private synchronized void report(String problem, Throwable cause) {
+        if (System.nanoTime() - reportedAt >= REMINDER_NANOS) {
+            reportedAt = System.nanoTime();
             log.warn(
-                    "{}, and reconnects until it finds the primary. If this lasts, check the DataSource's URL: {}",
-                    PROBLEM,
-                    refusal.getMessage());
+                    "{}. It keeps reconnecting; if this lasts, check the DataSource's URL: {}",
+                    problem,
+                    cause.getMessage());
         }
     }
 }
