@@ -22,7 +22,8 @@ import org.springframework.boot.convert.DurationStyle;
 /** Worker JVMs with the default settings on one full limit. Only {@code scripts/check-many-workers} runs it. */
 class ManyWorkersCheck {
 
-    private static final Duration WARM_UP = Duration.ofSeconds(10);
+    /** Each JVM loads classes in its first claim, while it holds the limit's lock, and they all share this machine. */
+    private static final Duration WARM_UP = Duration.ofMinutes(1);
 
     private final int max = Integer.getInteger("workers.max", 100);
     private final Duration window = DurationStyle.detectAndParse(System.getProperty("workers.window", "1s"));
