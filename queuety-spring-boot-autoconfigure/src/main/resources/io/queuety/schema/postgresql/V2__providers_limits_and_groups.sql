@@ -26,6 +26,9 @@ ALTER TABLE queuety_jobs
     -- The handler of a job that uses what V1 does not know. While it waits, its handler column is empty, so that no worker of V1 starts it.
     ADD COLUMN guarded_handler TEXT COLLATE "C";
 
+-- A job's row is written three times. With room for that on its page, the WAL holds only what changes, and not the payload again.
+ALTER TABLE queuety_jobs SET (fillfactor = 50);
+
 -- A worker may hold this table and wait for that one. Giving up at once, to be tried again, avoids the deadlock.
 SET LOCAL lock_timeout = '100ms';
 
