@@ -28,7 +28,7 @@ public record Explanation(
 
     /** The kinds of reason. */
     public enum Reason {
-        /** Nothing holds it but the jobs ahead of it and a free thread. */
+        /** Nothing holds it but the jobs ahead of it and a free thread, which may be one of its queue's. */
         READY,
         /** Its due time has not come. */
         NOT_DUE,
@@ -38,7 +38,7 @@ public record Explanation(
         LIMITED,
         /** A paced limit's next start has not come. */
         PACED,
-        /** As many jobs are running as a concurrency allows. */
+        /** As many jobs are running as a concurrency allows, or another job of its key comes first in an ordered handler. */
         CONCURRENCY,
         /** Its handler, one of its limits or its key is paused. */
         PAUSED,

@@ -10,6 +10,6 @@ public enum JobStatus {
     COMPLETED,
     /** Out of attempts, or not retryable. Kept until someone retries or cancels it. */
     FAILED,
-    /** Cancelled while pending or failed. Kept until retention removes it. */
+    /** Cancelled while pending or failed, expired, or aborted while it ran. Kept until retention removes it. */
     CANCELLED
 }

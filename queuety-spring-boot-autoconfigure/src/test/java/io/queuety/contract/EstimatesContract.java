@@ -15,12 +15,14 @@ import io.queuety.JobStatus;
 import io.queuety.Priority;
 import io.queuety.contract.MovedClockWorker.Run;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.maintenance.ClusterMembership;
 import io.queuety.internal.usage.Drain;
 import io.queuety.internal.usage.Forecaster;
 import io.queuety.support.ScratchDatabase;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -84,6 +86,26 @@ abstract class EstimatesContract extends Part {
 
         assertThat(app.explain(ids.get(19)).message()).isEqualTo("The limit 'api' is full.");
         assertAbout(7, predictions().start(ids.get(19)).drain("a", ids));
+    }
+
+    @Test
+    void aKeysJobsOfAnOrderedHandlerGoOneAtATime() {
+        start(8, new Run(ofMinutes(1), 1), "handlers.a.ordered=true");
+        List<Long> ids = app.dispatch(12, A.key("k"));
+        worker.runFor(ofSeconds(90));
+
+        assertAbout(9.5, predictions().start(ids.get(11)).drain("a", ids));
+    }
+
+    @Test
+    void aQueueHasOnlyItsOwnThreads() {
+        // This worker has no more threads than the queue, and its lease says that it has many.
+        start(2, new Run(ofMinutes(1), 1), "queues.default.threads=2");
+        app.context().getBean(ClusterMembership.class).becomeWorker(Set.of(), 20);
+        List<Long> ids = app.dispatch(20, A);
+        worker.runFor(ofSeconds(90));
+
+        assertAbout(7.5, predictions().start(ids.get(19)).drain("a", ids));
     }
 
     @Test

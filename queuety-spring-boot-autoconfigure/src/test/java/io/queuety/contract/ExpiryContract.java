@@ -67,6 +67,7 @@ abstract class ExpiryContract extends Part {
         long handlers = app.dispatch(A);
 
         app.after(ofMinutes(4));
+        assertThat(app.explain(handlers).message()).contains("expires at");
         assertThat(app.count(JobStatus.CANCELLED)).isZero();
         app.after(ofMinutes(1));
         assertThat(app.job(handlers).status()).isEqualTo(JobStatus.CANCELLED);

@@ -3,7 +3,9 @@ package io.queuety.contract;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import io.queuety.Explanation;
 import io.queuety.JobQuery;
 import io.queuety.JobRequest;
 import io.queuety.JobStatus;
@@ -11,7 +13,9 @@ import io.queuety.LogEntry;
 import io.queuety.Priority;
 import io.queuety.support.ScratchDatabase;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -57,6 +61,13 @@ abstract class OrderedContract extends Part {
         app.dispatch(3, A.key("other"));
 
         assertThat(app.drain()).hasSize(4);
+        Explanation why = app.explain(behind.get(2));
+        assertThat(why)
+                .returns(Explanation.Reason.CONCURRENCY, Explanation::reason)
+                .returns(Optional.of(app.job(bad).runAt()), Explanation::earliestStart);
+        assertThat(why.message()).contains("key's turn", "job " + bad);
+        assertThat(why.estimatedStart().orElseThrow()).isCloseTo(app.job(bad).runAt(), within(1, ChronoUnit.MINUTES));
+        assertThat(app.explain(bad).reason()).isEqualTo(Explanation.Reason.BACKING_OFF);
         app.jobs().cancel(JobQuery.all().id(behind.get(0)));
         assertThat(app.after(ofHours(2)))
                 .extracting(LogEntry::jobId)

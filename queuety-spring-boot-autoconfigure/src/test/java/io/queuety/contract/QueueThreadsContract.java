@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.queuety.JobStatus;
 import io.queuety.Priority;
 import io.queuety.support.ScratchDatabase;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ abstract class QueueThreadsContract extends Part {
         App app = worker(HEAVY);
         CountDownLatch release = app.script().hold("a");
         app.script().on("b", (payload, job) -> release.await());
-        app.dispatch(10, A.priority(Priority.URGENT));
+        List<Long> ids = app.dispatch(10, A.priority(Priority.URGENT));
         app.dispatch(10, B.queue("heavy").key("k"));
         app.awaitCount(JobStatus.PROCESSING, 2);
 
@@ -40,6 +41,7 @@ abstract class QueueThreadsContract extends Part {
         assertThat(app.count(JobStatus.PROCESSING)).isEqualTo(2);
         assertThat(app.jdbc().queryForObject("SELECT SUM(claims) FROM queuety_jobs WHERE queue = 'heavy'", Long.class))
                 .isEqualTo(2);
+        assertThat(app.explain(ids.get(9)).message()).contains("queue 'heavy' is using all the threads", "(2)");
         release.countDown();
         app.awaitCount(JobStatus.COMPLETED, 40);
     }

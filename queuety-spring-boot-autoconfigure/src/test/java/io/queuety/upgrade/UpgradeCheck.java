@@ -1,5 +1,8 @@
 package io.queuety.upgrade;
 
+import java.util.stream.IntStream;
+import org.springframework.jdbc.core.JdbcTemplate;
+
 import static io.queuety.upgrade.Filler.request;
 import static io.queuety.upgrade.UpgradeHandlers.MAX_CALLS;
 import static io.queuety.upgrade.UpgradeHandlers.THREADS;
@@ -28,6 +31,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -75,6 +79,48 @@ class UpgradeCheck {
                 assertEveryCallRanOnceWithinTheLimit();
             }
         }
+    }
+
+    /** It takes minutes, so only {@code scripts/check-upgrade --large} asks for it. */
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    @EnabledIfSystemProperty(named = "upgrade.jobs", matches = "\\d+")
+    void aLargeDatabaseMigratesUnderARunningBaseline(TestDatabase server) throws IOException {
+        try (ScratchDatabase database = server.create();
+                WorkerJvm baseline = startBaseline(database, THREADS + 1)) {
+            long jobs = addJobs(database.jdbc(), Long.getLong("upgrade.jobs"));
+            long began = System.nanoTime();
+            try (ConfigurableApplicationContext current = LeanApplication.start(
+                    UpgradeHandlers.class, database.url(), journal.property(), "queuety.worker.threads=" + THREADS)) {
+                double startUp = (System.nanoTime() - began) / 1e9;
+                assertBothMakeCalls(baseline);
+
+                List<Fact> calls = journal.facts("call");
+                long longestGap = IntStream.range(1, calls.size())
+                        .filter(i -> calls.get(i).nanos() > began)
+                        .mapToLong(i -> calls.get(i).since(calls.get(i - 1)).toMillis())
+                        .max()
+                        .orElseThrow();
+                System.out.printf("%s: %,d jobs, start-up with the migration %.1f s, longest gap between calls %,d ms%n", server, jobs, startUp, longestGap);
+                Spans.assertWithinLimit(calls, MAX_CALLS, WINDOW);
+                assertThat(calls).extracting(Fact::job).doesNotHaveDuplicates();
+                assertThat(current.getBean(QueuetyJobRepository.class).count(JobQuery.all())).isEqualTo(jobs);
+            }
+        }
+    }
+
+    /** Copies a waiting call and a completed job, one to nine, and returns how many jobs there then are. */
+    private static long addJobs(JdbcTemplate jdbc, long count) {
+        String columns = "lane, run_at, created_at, cost, finished_at, claims, attempts, priority, status, handler, queue, payload";
+        jdbc.execute("CREATE TABLE copies AS SELECT " + columns + " FROM queuety_jobs WHERE handler = 'call' AND status = 'PENDING' LIMIT 1");
+        for (int i = 0; i < 9; i++) {
+            jdbc.update("INSERT INTO copies SELECT " + columns + " FROM queuety_jobs WHERE tag = 'completed'");
+        }
+        jdbc.update("INSERT INTO copies SELECT a.* FROM copies a, copies b, copies c, copies d, copies e");
+        for (long added = 0; added < count; ) {
+            added += jdbc.update("INSERT INTO queuety_jobs (" + columns + ") SELECT * FROM copies");
+        }
+        return jdbc.queryForObject("SELECT COUNT(*) FROM queuety_jobs WHERE NOT permit", Long.class);
     }
 
     private WorkerJvm startBaseline(ScratchDatabase database, int threads) throws IOException {

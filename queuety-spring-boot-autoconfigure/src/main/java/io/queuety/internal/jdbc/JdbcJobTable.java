@@ -44,7 +44,7 @@ final class JdbcJobTable implements JobTable {
             """;
 
     private static final String NEEDS =
-            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs, lane, batch_id FROM queuety_jobs WHERE id = ?";
+            "SELECT {handler}, job_key, limit_max, limit_window, limit_names, cost, costs, lane, batch_id, first_due_at, expire_after, run_at FROM queuety_jobs WHERE id = ?";
 
     private static final String NEXT_BATCH = "SELECT id FROM queuety_jobs WHERE %s ORDER BY id LIMIT 1000";
 
@@ -260,7 +260,8 @@ final class JdbcJobTable implements JobTable {
                         Rows.names(row.getString(5))),
                 Rows.cost(row.getLong(6), row.getString(7)),
                 row.getLong(8),
-                row.getLong(9));
+                row.getLong(9),
+                Rows.expiry(row, 10, row.getLong(12)));
     }
 
     private static List<Job> inQueues(Session session, List<Job> jobs) throws SQLException {

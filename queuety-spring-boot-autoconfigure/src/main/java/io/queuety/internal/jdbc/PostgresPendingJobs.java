@@ -5,7 +5,9 @@ import io.queuety.internal.store.PendingJobs.KeyHead;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.store.PendingJobs.Part;
 import io.queuety.internal.store.PendingJobs.Poll;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +48,11 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
                     WHERE status = 'PENDING' AND job_key <> '' AND lane = head.lane AND job_key > head.job_key
                     ORDER BY job_key, run_at, id LIMIT 1) next)
             SELECT * FROM head LIMIT ?
+            """;
+
+    private static final String NEXT_ENTRIES = """
+            SELECT {candidate}, job_key FROM queuety_jobs
+            WHERE status = 'PENDING' AND job_key <> '' AND lane = ? AND job_key > ? ORDER BY job_key, run_at, id LIMIT ?
             """;
 
     /** Asks for a key as a range, so that only the index by key gives the order. */
@@ -92,7 +99,16 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
 
     @Override
     public List<KeyHead> keys(long lane, String after, int most) {
-        return database.pinned(session -> session.query(KEYS, JdbcPendingJobs::keyHead, lane, after, most));
+        // Where keys fill several pages, most have one job, and reading on is several times as fast as hopping.
+        List<KeyHead> entries = after.isEmpty() ? List.of() : keys(NEXT_ENTRIES, lane, after, most);
+        Map<String, KeyHead> firsts = new LinkedHashMap<>();
+        entries.forEach(entry -> firsts.putIfAbsent(entry.key(), entry));
+        List<KeyHead> found = new ArrayList<>(firsts.values());
+        if (after.isEmpty() || (entries.size() == most && found.size() < most)) {
+            String last = found.isEmpty() ? after : found.get(found.size() - 1).key();
+            found.addAll(keys(KEYS, lane, last, most - found.size()));
+        }
+        return found;
     }
 
     @Override
@@ -111,6 +127,10 @@ final class PostgresPendingJobs extends JdbcPendingJobs {
                         most,
                         most,
                         now)));
+    }
+
+    private List<KeyHead> keys(String sql, long lane, String after, int most) {
+        return database.pinned(session -> session.query(sql, JdbcPendingJobs::keyHead, lane, after, most));
     }
 
     private Poll poll(String sql, Object... args) {

@@ -84,7 +84,7 @@ final class Rows {
     }
 
     /** The first due time is stored only once the due time has moved. */
-    private static Expiry expiry(ResultSet row, int column, long runAt) throws SQLException {
+    static Expiry expiry(ResultSet row, int column, long runAt) throws SQLException {
         return new Expiry(Math.min(orNever(row, column), runAt), row.getLong(column + 1));
     }
 

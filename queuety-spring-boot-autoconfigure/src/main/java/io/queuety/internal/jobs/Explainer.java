@@ -6,6 +6,7 @@ import io.queuety.Job;
 import io.queuety.JobStatus;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.Obstacle;
@@ -45,11 +46,20 @@ public final class Explainer {
 
     private Explanation pending(Job job) {
         ClusterView view = inspector.view();
-        long now = view.now();
-        boolean privileged = Lane.privileged(job.priority());
         JobTable.Needs needs = store.jobs()
                 .needs(job.id())
-                .orElseGet(() -> new JobTable.Needs(Demand.of(job.handler(), ""), Cost.of(job.cost()), 0, 0));
+                .orElseGet(() -> new JobTable.Needs(
+                        Demand.of(job.handler(), ""),
+                        Cost.of(job.cost()),
+                        0,
+                        0,
+                        new Expiry(Micros.of(job.runAt()), 0)));
+        return new OtherWaits(store, inspector).add(underLimits(job, needs, view), job, needs, view);
+    }
+
+    private Explanation underLimits(Job job, JobTable.Needs needs, ClusterView view) {
+        long now = view.now();
+        boolean privileged = Lane.privileged(job.priority());
         if (needs.blocked()) {
             return timeless(Reason.NOT_DUE, waitsFor(job), 0);
         }

@@ -6,6 +6,7 @@ import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.Expiry;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ public interface JobTable {
     Optional<String> payload(long id);
 
     /** What a job takes, from which limits, its lane, and its batch as in {@link Claim}. */
-    record Needs(Demand demand, Cost cost, long lane, long batch) {
+    record Needs(Demand demand, Cost cost, long lane, long batch, Expiry expiry) {
 
         /** Returns whether it waits for other jobs. */
         public boolean blocked() {

@@ -23,6 +23,11 @@ public interface Leases {
             int threads,
             Map<String, Integer> queueThreads) {
 
+        /** Returns how many of its threads a queue may use. */
+        public int threadsOf(String queue) {
+            return Math.min(threads, queueThreads.getOrDefault(queue, threads));
+        }
+
         public boolean serves(String handler, String queue) {
             return handlers.contains(handler) && (queues.isEmpty() || queues.contains(queue));
         }

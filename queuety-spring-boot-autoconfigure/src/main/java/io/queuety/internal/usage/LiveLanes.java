@@ -6,10 +6,12 @@ import io.queuety.Limit;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Quota;
 import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.Summaries.Slice;
 import io.queuety.internal.store.Summaries.SliceSearch;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -79,6 +81,34 @@ final class LiveLanes {
                 .toList();
     }
 
+    /** Returns what holds a lane's jobs as a concurrency does, and is no limit: their key's order, and their queue's threads. */
+    List<Quota> concurrencies(Lane lane, String key) {
+        List<Quota> quotas = new ArrayList<>();
+        if (view.limits().ordered(lane.handler())) {
+            quotas.add(new Quota(lane.handler(), List.of(lane.handler()), key, null, 1, 0));
+        }
+        String queue = queueOf(lane);
+        List<Lane> ofQueue =
+                all().stream().filter(other -> queueOf(other).equals(queue)).toList();
+        List<Leases.Holder> serving = ofQueue.stream()
+                .flatMap(other -> workersOf(other).stream())
+                .distinct()
+                .map(Leases.Held::holder)
+                .toList();
+        if (serving.stream().anyMatch(worker -> worker.queueThreads().containsKey(queue))) {
+            List<String> handlers =
+                    ofQueue.stream().map(Lane::handler).distinct().toList();
+            quotas.add(new Quota(
+                    queue,
+                    handlers,
+                    null,
+                    null,
+                    serving.stream().mapToInt(worker -> worker.threadsOf(queue)).sum(),
+                    0));
+        }
+        return quotas;
+    }
+
     /** Returns whether its keys take turns, as they do in a claim. */
     boolean splitByKey(Lane lane) {
         return lane.keyed() && view.limits().isLimited(lane, view.now());
@@ -103,6 +133,10 @@ final class LiveLanes {
                         question.labelsIn(lane),
                         whole.test(lane) ? SliceSearch.WHOLE : depth))
                 .toList();
+    }
+
+    private String queueOf(Lane lane) {
+        return view.limits().queue(lane.handler(), lane.queue());
     }
 
     private boolean weighted(Lane lane) {

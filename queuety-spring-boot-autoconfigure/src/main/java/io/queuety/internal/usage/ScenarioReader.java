@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads a {@link Scenario}. The database sums the backlog, so neither more jobs nor more keys add a statement. */
 final class ScenarioReader {
@@ -138,7 +139,7 @@ final class ScenarioReader {
                 crowd.keys(),
                 slices,
                 List.of(),
-                limits.quotas(demand).stream()
+                Stream.concat(limits.quotas(demand).stream(), lanes.concurrencies(lane, crowd.key()).stream())
                         // It holds for one run, and would be taken to hold for good.
                         .filter(quota -> quota.source() != Quota.Source.FIRST_AFTER_RESET)
                         .toList(),

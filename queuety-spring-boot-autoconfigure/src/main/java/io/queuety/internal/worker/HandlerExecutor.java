@@ -87,6 +87,11 @@ final class HandlerExecutor {
         return free > 0 || (ahead > 1 && -free <= ahead / 2);
     }
 
+    /** Takes how many lanes the last round has claimed from. */
+    void claimed(long lanes) {
+        prefetch.claimed(lanes);
+    }
+
     void submit(RunningJob job) {
         jobs.add(job);
         queueThreads.add(job);

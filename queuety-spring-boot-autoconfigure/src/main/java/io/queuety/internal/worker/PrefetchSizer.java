@@ -11,10 +11,18 @@ final class PrefetchSizer {
 
     private static final long AHEAD_NANOS = Duration.ofMillis(25).toNanos();
     private static final long VERY_SHORT_NANOS = Duration.ofMillis(5).toNanos();
-    private static final int MOST = 1_000;
+    private static final int USUAL_MOST = 1_000;
+
+    /** Each lane adds to the cost of a round, so a round of many lanes is larger, up to four times. */
+    private static final int JOBS_A_LANE = 20;
 
     private final AtomicLong meanRun = new AtomicLong(-1);
+    private volatile long most = USUAL_MOST;
     private volatile long lastEnd = System.nanoTime() - LONGEST_WAIT_NANOS;
+
+    void claimed(long lanes) {
+        most = Math.min(4 * USUAL_MOST, Math.max(USUAL_MOST, JOBS_A_LANE * lanes));
+    }
 
     void ran(long nanos, long now) {
         long sample = Math.min(nanos, 10 * LONGEST_WAIT_NANOS);
@@ -28,7 +36,7 @@ final class PrefetchSizer {
         if (mean < 0 || mean > 2 * AHEAD_NANOS || System.nanoTime() - lastEnd >= LONGEST_WAIT_NANOS) {
             return 0;
         }
-        return (int) Math.min(MOST, turningThreads * AHEAD_NANOS / Math.max(1, mean));
+        return (int) Math.min(most, turningThreads * AHEAD_NANOS / Math.max(1, mean));
     }
 
     /** Calls to providers take longer than this, so none is claimed long before a pause could stop it. */

@@ -123,6 +123,7 @@ final class Worker implements Wakeups.Listener {
                     runner.newJob(claim, requireNonNull(handlers.byName().get(claim.handler())), now));
         }
         if (!round.claims().isEmpty()) {
+            executor.claimed(round.claims().stream().map(Claim::lane).distinct().count());
             watchdog.onNewJobs();
         }
         completion.reject(round.unstartable());
