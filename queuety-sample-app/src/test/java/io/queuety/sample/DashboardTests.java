@@ -1,8 +1,5 @@
 package io.queuety.sample;
 
-import io.queuety.QueuetySchedules;
-import java.time.ZoneId;
-
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +14,7 @@ import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyHandler;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
+import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.browser.Browser;
 import java.io.IOException;
@@ -24,6 +22,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -78,8 +77,8 @@ class DashboardTests {
     @Autowired
     QueuetyBatches batches;
 
-@Autowired
-QueuetySchedules schedules;
+    @Autowired
+    QueuetySchedules schedules;
 
     @BeforeAll
     static void startBrowser() {
@@ -259,7 +258,11 @@ QueuetySchedules schedules;
 
     @Test
     void schedulesShowTheirLastAndNextTicksAndAJobItsAttributes() {
-        schedules.put(MARKUP, "* * * * * *", ZoneId.of("Asia/Tokyo"), JobRequest.of("count_primes", 10).key("k").attribute("tenant", MARKUP));
+        schedules.put(
+                MARKUP,
+                "* * * * * *",
+                ZoneId.of("Asia/Tokyo"),
+                JobRequest.of("count_primes", 10).key("k").attribute("tenant", MARKUP));
         schedules.put("yearly", "@yearly", ZoneId.of("UTC"), JobRequest.of("count_primes", 10));
         open("#/schedules");
         browser.sees("tbody", MARKUP, "* * * * * * Asia/Tokyo", "#", "yearly");

@@ -23,7 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /** Answers for the whole cluster, and for one handler or limit in it. */
 final class ClusterPages {
@@ -37,6 +41,7 @@ final class ClusterPages {
     private final LimitUse use;
     private final LimitKeys keys;
     private final Forecaster forecaster;
+    private final Executor beside = new SimpleAsyncTaskExecutor("queuety-page-");
     private @Nullable Rows rows;
 
     ClusterPages(Snapshots snapshots, Reports reports, LimitUse use, LimitKeys keys, Forecaster forecaster) {
@@ -77,9 +82,9 @@ final class ClusterPages {
         Optional<Duration> span = request.duration("span");
         int mostKeys = request.number("keys", 1, MOST_KEYS).orElse(DEFAULT_KEYS).intValue();
         Snapshot snapshot = snapshots.knowing(name);
-        Rows rows = rows(snapshot);
+        // The forecast and the search for the busiest keys each read the whole backlog, so they run side by side.
+        CompletableFuture<Rows> forecast = CompletableFuture.supplyAsync(() -> rows(snapshot), beside);
         LimitState limit = snapshot.limit(name);
-        LimitRow row = rows.limit(limit);
         KeyCounts counts = keys.counts(snapshot, List.of(name)).getOrDefault(name, KeyCounts.NONE);
         Optional<String> key = request.text("key");
         List<FoundKey> first = key.map(one -> keys.named(limit, one))
@@ -87,6 +92,8 @@ final class ClusterPages {
         List<FoundKey> others = key.isPresent() || counts.all() == 0
                 ? List.of()
                 : keys.withSettings(limit, snapshot.now(), first, mostKeys);
+        Rows rows = joined(forecast);
+        LimitRow row = rows.limit(limit);
         return new LimitDetail(
                 snapshot.now(),
                 name,
@@ -115,6 +122,15 @@ final class ClusterPages {
         return first.filter(FoundKey::countsApart)
                 .map(key -> use.history(limit, key.status(), key.name(), now, span))
                 .orElseGet(() -> use.history(limit, limit.status(), limit.perKey() ? "" : null, now, span));
+    }
+
+    /** Throws what the work threw, since that decides the answer's status. */
+    private static Rows joined(CompletableFuture<Rows> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : e;
+        }
     }
 
     private static boolean concerns(Stuck stuck, LimitState limit) {

@@ -1,8 +1,5 @@
 package io.queuety.upgrade;
 
-import java.util.stream.IntStream;
-import org.springframework.jdbc.core.JdbcTemplate;
-
 import static io.queuety.upgrade.Filler.request;
 import static io.queuety.upgrade.UpgradeHandlers.MAX_CALLS;
 import static io.queuety.upgrade.UpgradeHandlers.THREADS;
@@ -31,10 +28,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
  * A rolling upgrade from the baseline's real jar to the current code, which runs in this JVM, and a step back. It is
@@ -101,18 +100,23 @@ class UpgradeCheck {
                         .mapToLong(i -> calls.get(i).since(calls.get(i - 1)).toMillis())
                         .max()
                         .orElseThrow();
-                System.out.printf("%s: %,d jobs, start-up with the migration %.1f s, longest gap between calls %,d ms%n", server, jobs, startUp, longestGap);
+                System.out.printf(
+                        "%s: %,d jobs, start-up with the migration %.1f s, longest gap between calls %,d ms%n",
+                        server, jobs, startUp, longestGap);
                 Spans.assertWithinLimit(calls, MAX_CALLS, WINDOW);
                 assertThat(calls).extracting(Fact::job).doesNotHaveDuplicates();
-                assertThat(current.getBean(QueuetyJobRepository.class).count(JobQuery.all())).isEqualTo(jobs);
+                assertThat(current.getBean(QueuetyJobRepository.class).count(JobQuery.all()))
+                        .isEqualTo(jobs);
             }
         }
     }
 
     /** Copies a waiting call and a completed job, one to nine, and returns how many jobs there then are. */
     private static long addJobs(JdbcTemplate jdbc, long count) {
-        String columns = "lane, run_at, created_at, cost, finished_at, claims, attempts, priority, status, handler, queue, payload";
-        jdbc.execute("CREATE TABLE copies AS SELECT " + columns + " FROM queuety_jobs WHERE handler = 'call' AND status = 'PENDING' LIMIT 1");
+        String columns =
+                "lane, run_at, created_at, cost, finished_at, claims, attempts, priority, status, handler, queue, payload";
+        jdbc.execute("CREATE TABLE copies AS SELECT " + columns
+                + " FROM queuety_jobs WHERE handler = 'call' AND status = 'PENDING' LIMIT 1");
         for (int i = 0; i < 9; i++) {
             jdbc.update("INSERT INTO copies SELECT " + columns + " FROM queuety_jobs WHERE tag = 'completed'");
         }

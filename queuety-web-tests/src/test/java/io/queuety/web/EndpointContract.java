@@ -105,7 +105,8 @@ abstract class EndpointContract {
     void aBatchIsListedAndCancelledAndItsJobsValuesAreHidden() {
         JobRequest later = JobRequest.of("transcribe", "secret").delay(Duration.ofHours(1));
         JobBatchId id = host.getBean(QueuetyBatches.class)
-                .dispatch(JobBatchRequest.of(List.of(JobRequest.of("transcribe", "secret").attribute("user", "secret"), later))
+                .dispatch(JobBatchRequest.of(
+                                List.of(JobRequest.of("transcribe", "secret").attribute("user", "secret"), later))
                         .name("tapes"));
         long first = jobs.search(JobQuery.all().batch(id), 0, 2).get(1).id();
         jobs.whenFinished(first).join();

@@ -2,6 +2,7 @@ package io.queuety.benchmark.trial;
 
 import io.queuety.benchmark.contender.Contender;
 import io.queuety.benchmark.contender.QueuetyApplication;
+import io.queuety.benchmark.contender.Workload;
 import io.queuety.benchmark.database.Database;
 import io.queuety.benchmark.process.Jvm;
 import io.queuety.benchmark.process.Node;
@@ -60,6 +61,17 @@ public record Pages(Fixture fixture, List<Page> pages) implements Trial {
         Database database = lab.database(contender(), fixture);
         String url = database.url();
         String last = Long.toString(database.number("SELECT max(id) FROM queuety_jobs"));
+        // Without a live worker, no start would be estimated.
+        Workers workers = new Workers(
+                lab,
+                contender(),
+                1,
+                database,
+                fixture == Fixture.MANY_KEYS
+                        ? Seeding.oneAnHour(1)
+                        : Workload.NO_OP.withHeld().handlers(0));
+        workers.start();
+        Lab.pause(Duration.ofSeconds(2));
         // A JVM that no other trial uses, since the web server's classes would stay in a worker's heap.
         Jvm jvm = lab.worker(contender(), 4);
         Meter meter = lab.meter(database, jvm);
@@ -77,6 +89,7 @@ public record Pages(Fixture fixture, List<Page> pages) implements Trial {
         }
         meter.stop(pages.size());
         jvm.run(Node::stop);
+        workers.stop();
         return figures;
     }
 

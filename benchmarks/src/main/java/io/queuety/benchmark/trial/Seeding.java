@@ -77,9 +77,13 @@ record Seeding(Lab lab, Contender contender, Database database) {
         copyJobs("PENDING", MILLION, Map.of());
     }
 
+    static Workload oneAnHour(int keys) {
+        return Workload.NO_OP.keys(keys).quota(1, Duration.ofHours(1), CountFrom.FINISH);
+    }
+
     private void manyKeys() {
         int keys = lab.scaled(MANY_KEYS);
-        Workload keyed = Workload.NO_OP.keys(keys).quota(1, Duration.ofHours(1), CountFrom.FINISH);
+        Workload keyed = oneAnHour(keys);
         fill(keyed, 2 * keys);
         run(keyed, keys);
         copyJobs("PENDING", MILLION, Map.of());

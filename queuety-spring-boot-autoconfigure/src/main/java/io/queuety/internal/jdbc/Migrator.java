@@ -38,8 +38,8 @@ public final class Migrator {
             "SELECT before_id, job_id, lane, ordinal, met FROM queuety_links",
             "SELECT job_id, name, step_value, saved_at FROM queuety_steps",
             "SELECT job_id, done, total FROM queuety_progress",
- "SELECT name, cron, zone, handler, next_tick, last_tick, last_job, job FROM queuety_schedules",
- "SELECT id, job_id, run_at, cost, costs, attributes, payload FROM queuety_replacements");
+            "SELECT name, cron, zone, handler, next_tick, last_tick, last_job, job FROM queuety_schedules",
+            "SELECT id, job_id, run_at, cost, costs, attributes, payload FROM queuety_replacements");
 
     private final Database database;
 
