@@ -221,7 +221,7 @@ final class Cases {
         Trial finish = Trials.quota(QUEUETY, CountFrom.FINISH);
         Trial start = Trials.quota(QUEUETY, CountFrom.START);
         Trial bucket = Trials.quota(DB_SCHEDULER, CountFrom.START);
-        Trial dbos = Trials.quota(DBOS, CountFrom.START);
+
         return Case.of(
                 "quota",
                 "100 per 2 s, three processes, runs of 5 ms",
@@ -234,9 +234,7 @@ final class Cases {
                         .labelled("Queuety, `START`: fullest window")
                         .target(Target.neverAbove(100)),
                 Line.of(bucket, USE).labelled("db-scheduler, Bucket4j: quota used"),
-                Line.of(bucket, PEAK).labelled("db-scheduler, Bucket4j: fullest window"),
-                Line.of(dbos, USE).labelled("DBOS Transact: quota used"),
-                Line.of(dbos, PEAK).labelled("DBOS Transact: fullest window"));
+                Line.of(bucket, PEAK).labelled("db-scheduler, Bucket4j: fullest window"));
     }
 
     private static Case sleepingQuota(String name, Server server) {

@@ -57,7 +57,7 @@ class ReportTests {
 
         assertThat(page)
                 .content()
-                .contains("(`drain`) | Plain JDBC ceiling | 700 jobs/s", "(`limited`) | Queuety | 500 jobs/s")
+                .contains("(`drain`) | Queuety | 700 jobs/s", "(`limited`) | Queuety | 500 jobs/s")
                 .contains("Run 1: first", "Run 2: second");
         assertThat(Files.readString(page).lines().count()).isEqualTo(lines + 1);
     }

@@ -269,6 +269,7 @@ class DashboardTests {
         browser.screenshot("schedules");
         long job = schedules.find(MARKUP).orElseThrow().lastJobId().orElseThrow();
         schedules.remove(MARKUP);
+        schedules.remove("yearly");
 
         open("#/jobs/" + job);
         browser.sees("main", "Attributes", MARKUP);

@@ -104,6 +104,7 @@ final class ClusterPages {
                 row.due(),
                 row.dueCost(),
                 row.drainSeconds(),
+                row.drainUnknown(),
                 history(limit, first.stream().findFirst(), snapshot.now(), span),
                 first.stream().map(FoundKey::row).toList(),
                 others.stream().map(FoundKey::row).toList(),
@@ -177,7 +178,8 @@ final class ClusterPages {
                     jobs.failed(),
                     handler.oldestDueSeconds(),
                     recent.getOrDefault(handler.name(), 0L),
-                    drain.ofHandler(handler.name()));
+                    drain.ofHandler(handler.name()),
+                    drain.unknownOfHandler(handler.name()));
         }
 
         LimitRow limit(LimitState limit) {
@@ -189,7 +191,8 @@ final class ClusterPages {
                     limit.allHandlers(),
                     limit.backlog().due(),
                     weighted ? limit.backlog().dueAmount() : Optional.empty(),
-                    drain.ofLimit(limit.status().name()));
+                    drain.ofLimit(limit.status().name()),
+                    drain.unknownOfLimit(limit.status().name()));
         }
     }
 }

@@ -39,7 +39,8 @@ final class Views {
             long failed,
             double oldestDueSeconds,
             long runsLastMinute,
-            Optional<Double> drainSeconds) {}
+            Optional<Double> drainSeconds,
+            Optional<String> drainUnknown) {}
 
     record LimitRow(
             String name,
@@ -48,7 +49,8 @@ final class Views {
             List<String> handlers,
             long due,
             Optional<Double> dueCost,
-            Optional<Double> drainSeconds) {}
+            Optional<Double> drainSeconds,
+            Optional<String> drainUnknown) {}
 
     record QueueRow(String name, long pending, long due, long processing, long failed, long workers) {}
 
@@ -62,6 +64,7 @@ final class Views {
             long due,
             Optional<Double> dueCost,
             Optional<Double> drainSeconds,
+            Optional<String> drainUnknown,
             Optional<History> history,
             List<KeyRow> keys,
             List<KeyRow> otherKeys,

@@ -60,9 +60,9 @@ export function jobCount(value, filter) {
 export const progressBar = (done, total) =>
   [h('meter', { value: done, max: Math.max(total, 1), 'aria-hidden': 'true' }), `${number(done)} of ${number(total)}`];
 
-export function drain({ due, drainSeconds }) {
+export function drain({ due, drainSeconds, drainUnknown }) {
   if (due === 0) return none();
-  if (drainSeconds === undefined) return h('span.quiet', {}, 'Unknown');
+  if (drainSeconds === undefined) return h('abbr.quiet', { title: drainUnknown }, 'Unknown');
   return drainSeconds < 1 ? 'Moments' : `~${duration(Math.round(drainSeconds))}`;
 }
 

@@ -234,6 +234,15 @@ class ReportsTests {
     }
 
     @Test
+    void aDrainThatCannotBeKnownSaysWhy() {
+        limiter.pause("tokens");
+        dispatch(1, PLAIN);
+
+        assertThat(limit("tokens").drainSeconds()).isEmpty();
+        assertThat(limit("tokens").drainUnknown().orElseThrow()).contains("resumed");
+    }
+
+    @Test
     void eachUnitShowsItsOwnUseBacklogAndNextStart() {
         dispatch(3, JobRequest.of("chat", "").cost("in", 60).cost("out", 70));
         dispatch(1, JobRequest.of("chat", "").cost(55));

@@ -25,9 +25,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What is estimated then happens. Times are in minutes, so that a slow machine's delays do not count. */
+@Tag("slow")
 abstract class EstimatesContract extends Part {
 
     private static final String[] FIVE_A_MINUTE = {"limits.api.max=5", "limits.api.window=1m", "handlers.a.limits=api"};

@@ -18,19 +18,43 @@ public final class Drain {
     }
 
     public Optional<Double> ofHandler(String handler) {
-        return of(lane -> lane.handler().equals(handler));
+        return seconds(last(handledBy(handler)));
     }
 
     /** Covers the jobs that take from it through their handler, and those that name it. */
     public Optional<Double> ofLimit(String name) {
-        return of(lane -> view.limits().limitsOf(lane).names().contains(name));
+        return seconds(last(limitedBy(name)));
     }
 
-    private Optional<Double> of(Predicate<Lane> lanes) {
-        long last = lastStarts.entrySet().stream()
+    /** Returns why {@link #ofHandler} is not known, if it is not. */
+    public Optional<String> unknownOfHandler(String handler) {
+        return whyUnknown(last(handledBy(handler)));
+    }
+
+    public Optional<String> unknownOfLimit(String name) {
+        return whyUnknown(last(limitedBy(name)));
+    }
+
+    private static Predicate<Lane> handledBy(String handler) {
+        return lane -> lane.handler().equals(handler);
+    }
+
+    private Predicate<Lane> limitedBy(String name) {
+        return lane -> view.limits().limitsOf(lane).names().contains(name);
+    }
+
+    private Estimate last(Predicate<Lane> lanes) {
+        return lastStarts.entrySet().stream()
                 .filter(lane -> lanes.test(lane.getKey()))
-                .mapToLong(lane -> lane.getValue().at())
-                .reduce(view.now(), Math::max);
-        return last == Micros.NEVER ? Optional.empty() : Optional.of((double) (last - view.now()) / Micros.SECOND);
+                .map(Map.Entry::getValue)
+                .reduce(Estimate.of(view.now()), Estimate::orLater);
+    }
+
+    private Optional<Double> seconds(Estimate last) {
+        return last.known() ? Optional.of((double) (last.at() - view.now()) / Micros.SECOND) : Optional.empty();
+    }
+
+    private static Optional<String> whyUnknown(Estimate last) {
+        return last.known() ? Optional.empty() : Optional.of(last.unknown());
     }
 }
