@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Schedules that are set at run time, and ticks that do not pile up. */
 abstract class SchedulesContract extends Part {
@@ -90,6 +91,21 @@ abstract class SchedulesContract extends Part {
 
         assertThat(app.drain()).extracting(LogEntry::handler).containsExactly("b");
         assertThat(app.schedules().list(1, 1)).isEmpty();
+    }
+
+    @Test
+    void manyPutsAndDispatchesInOneTransactionShareOneCallback() {
+        App app = manual();
+
+        app.transaction().executeWithoutResult(transaction -> {
+            for (int i = 0; i < 3; i++) {
+                app.schedules().put("s" + i, "@daily", TOKYO, A);
+                app.dispatch(A);
+            }
+            assertThat(TransactionSynchronizationManager.getSynchronizations()).hasSize(1);
+        });
+
+        assertThat(app.drain()).hasSize(3);
     }
 
     @Test

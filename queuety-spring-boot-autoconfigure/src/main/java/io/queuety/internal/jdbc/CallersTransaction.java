@@ -2,6 +2,8 @@ package io.queuety.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
@@ -81,7 +83,17 @@ final class CallersTransaction {
 
     /** Runs an action once what has been written so far has committed. */
     void afterCommit(Runnable action) {
-        TransactionSynchronizationManager.registerSynchronization(new AfterCommit(run(Session::connection), action));
+        Connection connection = run(Session::connection);
+        // Spring copies and sorts all callbacks whenever it is asked for them, so a transaction's dispatches share one.
+        for (TransactionSynchronization callback : TransactionSynchronizationManager.getSynchronizations()) {
+            if (callback instanceof AfterCommit shared && !shared.ending && shared.connection.equals(connection)) {
+                shared.actions.add(action);
+                return;
+            }
+        }
+        AfterCommit callback = new AfterCommit(connection);
+        callback.actions.add(action);
+        TransactionSynchronizationManager.registerSynchronization(callback);
     }
 
     /** In that callback, all of Spring's state still says that the transaction is open. Only the stack says otherwise. */
@@ -103,18 +115,23 @@ final class CallersTransaction {
     private static final class AfterCommit implements TransactionSynchronization {
 
         private final Connection connection;
-        private final Runnable action;
+        private final List<Runnable> actions = new ArrayList<>();
+        private boolean ending;
         private boolean heardOfCommit;
 
-        AfterCommit(Connection connection, Runnable action) {
+        AfterCommit(Connection connection) {
             this.connection = connection;
-            this.action = action;
+        }
+
+        @Override
+        public void beforeCompletion() {
+            ending = true;
         }
 
         @Override
         public void afterCommit() {
             heardOfCommit = true;
-            action.run();
+            actions.forEach(Runnable::run);
         }
 
         @Override
@@ -128,7 +145,7 @@ final class CallersTransaction {
             } else if (joinedInCallback || joinedInListener) {
                 commit();
                 if (joinedInCallback) {
-                    action.run();
+                    actions.forEach(Runnable::run);
                 }
             }
         }
