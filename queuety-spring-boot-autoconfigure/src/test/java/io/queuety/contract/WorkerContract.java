@@ -9,6 +9,7 @@ import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.Priority;
+import io.queuety.internal.claim.JobClaimer;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
 import java.util.Collections;
@@ -93,6 +94,8 @@ abstract class WorkerContract extends Part {
                         .toList());
         app.awaitCalls("b", 1);
         app.dispatch(C.priority(Priority.URGENT));
+        // A claim that began before the dispatch is not counted until it commits.
+        soon().until(WorkerContract::noClaimIsUnderWay);
         app.awaitCount(JobStatus.PROCESSING, 1);
 
         steps.release();
@@ -156,5 +159,11 @@ abstract class WorkerContract extends Part {
         soon().until(() -> !app.context().isActive());
         assertThat(client.count(JobStatus.COMPLETED)).isEqualTo(302);
         assertThat(client.count(JobStatus.PENDING)).isEqualTo(4);
+    }
+
+    private static boolean noClaimIsUnderWay() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(Stream::of)
+                .noneMatch(frame -> frame.getClassName().equals(JobClaimer.class.getName()));
     }
 }

@@ -20,7 +20,8 @@ import java.util.stream.Collectors;
 /**
  * Finds the lanes that have pending jobs. A full poll does that, and is nearly always cheap. It is not where there are
  * thousands of lanes, or while a snapshot keeps the index entries of finished jobs. It is then throttled, and the rounds
- * in between look only at the lanes that they know, from the job that was first in each.
+ * in between look only at the lanes that they know, from the job that was first in each. News has a throttle of its own,
+ * so that a backlog's polls do not use up the one that would find an urgent job.
  */
 final class LanePoller {
 
@@ -31,6 +32,7 @@ final class LanePoller {
     private final LimitRegistry registry;
     private final Throttles throttles;
     private final Throttle fullPolls;
+    private final Throttle pollsForNews;
     private final CrowdedLanes crowded;
     private final EndedJobs ended;
     private final OverdueWork overdue;
@@ -52,14 +54,16 @@ final class LanePoller {
         this.registry = registry;
         this.throttles = throttles;
         this.fullPolls = throttles.create();
+        this.pollsForNews = throttles.create();
         this.crowded = crowded;
     }
 
     /** Takes whether there may be new jobs or new room. */
     ClusterView poll(boolean changed) {
-        partial = fullPolls.remaining(true) > 0;
+        Throttle throttle = changed && fullPolls.remaining(true) > 0 ? pollsForNews : fullPolls;
+        partial = throttle.remaining(true) > 0;
         crowded.beforePoll(changed);
-        Poll poll = partial ? pollKnown() : pollAll();
+        Poll poll = partial ? pollKnown() : pollAll(throttle);
         StoredLimits limits = registry.at(store, poll.stamp());
         return new ClusterView(poll.stamp(), limits, pastExpired(poll, limits));
     }
@@ -81,7 +85,7 @@ final class LanePoller {
         return partial ? next.and(new NextLook(now + fullPolls.remaining(true), false)) : next;
     }
 
-    private Poll pollAll() {
+    private Poll pollAll(Throttle throttle) {
         long began = System.nanoTime();
         Poll poll = store.pending().poll();
         ended.onFullPoll(began, poll.anyBlocked());
@@ -100,7 +104,7 @@ final class LanePoller {
         lanes.forEach(head -> watched.put(head.lane().id(), head));
         lanes.addAll(crowded.onFullPoll(ofCrowds, watched.keySet(), poll.stamp()));
         // Only what a partial poll would save counts.
-        fullPolls.spent(System.nanoTime() - began - partialPollNanos);
+        throttle.spent(System.nanoTime() - began - partialPollNanos);
         return new Poll(poll.stamp(), lanes, poll.anyBlocked(), nextTick);
     }
 
