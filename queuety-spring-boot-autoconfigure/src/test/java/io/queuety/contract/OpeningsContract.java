@@ -8,7 +8,10 @@ import io.queuety.internal.claim.Round;
 import io.queuety.internal.limit.Capacity;
 import io.queuety.support.ScratchDatabase;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A worker at a full limit sleeps until the first instant at which a place can free: it neither spins nor oversleeps. */
 abstract class OpeningsContract extends Part {
@@ -54,6 +57,22 @@ abstract class OpeningsContract extends Part {
             assertThat(sleepAfter(app, ofMinutes(20))).isBetween(ofMinutes(39), ofMinutes(40));
             assertThat(app.limiter().timeUntilAvailable("a")).isBetween(ofMinutes(39), ofMinutes(40));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {30, 80})
+    void untilThePacedSlotOfTheKeyWhoseTurnItIs(long costOfOthers) {
+        App app = manual(
+                "handlers.a.rate-limit.max=100",
+                "handlers.a.rate-limit.window=100m",
+                "handlers.a.rate-limit.weighted=true",
+                "handlers.a.rate-limit.paced=true");
+        app.dispatch(A.key("first").cost(30));
+        app.drain();
+        app.dispatch(A.key("next").cost(30));
+        List.of("x", "y", "z").forEach(key -> app.dispatch(A.key(key).cost(costOfOthers)));
+
+        assertThat(sleepAfter(app, ofMinutes(10))).isBetween(ofMinutes(19), ofMinutes(20));
     }
 
     private static Duration sleepAfter(App app, Duration time) {

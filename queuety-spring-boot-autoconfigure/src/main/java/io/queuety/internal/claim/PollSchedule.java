@@ -20,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Decides when each lane is tried next, so that a full limit costs nothing until it opens. */
 final class PollSchedule {
@@ -145,10 +146,11 @@ final class PollSchedule {
             spent.addAll(full);
         }
         Map<Quota, Long> leaving = estimator.firstToLeave(usage, full);
-        return result -> result.refusal().quotas().stream()
-                .mapToLong(used -> used.atConcurrency()
-                        ? Micros.NEVER
-                        : Math.max(used.nextSlot(), leaving.getOrDefault(used.quota(), 0L)))
+        // A quota that is too full for one job may only make another wait for its slot.
+        return result -> LongStream.concat(
+                        result.refusal().quotas().stream()
+                                .mapToLong(used -> used.atConcurrency() ? Micros.NEVER : used.nextSlot()),
+                        result.refusedAs(Reason.LIMITED).mapToLong(used -> leaving.getOrDefault(used.quota(), 0L)))
                 .reduce(result.refusal().pause().map(Obstacle::until).orElse(0L), Math::max);
     }
 

@@ -104,7 +104,9 @@ final class RoomLedger {
             }
             for (Balance balance : own) {
                 Quota kept = balance.quota();
+                // Until its next slot nobody takes from a paced quota, and what is kept would only make it look full.
                 if (kept.weighted()
+                        && balance.usage.nextSlot() <= balance.usage.now()
                         && refusing.stream()
                                 .map(Balance::quota)
                                 .allMatch(holding -> holding.weighted()
