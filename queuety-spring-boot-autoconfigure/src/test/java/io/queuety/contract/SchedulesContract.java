@@ -3,6 +3,7 @@ package io.queuety.contract;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.queuety.Job;
 import io.queuety.JobQuery;
@@ -224,6 +225,12 @@ abstract class SchedulesContract extends Part {
         app.schedules().put("sound", "@hourly", TOKYO, B);
 
         assertThat(app.after(HOUR)).extracting(LogEntry::handler).containsExactly("b");
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> app.schedules().list(0, 9))
+                .withMessageContainingAll("'zone'", "'Mars/Olympus'", "remove it");
+        assertThat(app.schedules().remove("zone")).isTrue();
+        assertThat(app.schedules().list(0, 9)).hasSize(3);
 
         app.schedules().put("job", "@hourly", TOKYO, C);
         assertThat(app.after(ofMinutes(1))).extracting(LogEntry::handler).contains("c");

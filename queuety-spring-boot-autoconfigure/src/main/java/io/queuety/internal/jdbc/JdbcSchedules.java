@@ -11,6 +11,7 @@ import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Schedules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -228,10 +229,21 @@ final class JdbcSchedules implements Schedules {
         return new JobSchedule(
                 row.getString(1),
                 row.getString(2),
-                ZoneId.of(row.getString(3)),
+                zone(row.getString(1), row.getString(3)),
                 row.getString(4),
                 Optional.of(row.getLong(5)).filter(tick -> tick > 0).map(Micros::instant),
                 Optional.of(row.getLong(6)).filter(job -> job > 0),
                 Micros.instant(row.getLong(7)));
+    }
+
+    private static ZoneId zone(String schedule, String id) {
+        try {
+            return ZoneId.of(id);
+        } catch (DateTimeException e) {
+            throw new IllegalStateException(
+                    "The schedule " + Bounds.quote(schedule) + " is in the zone " + Bounds.quote(id)
+                            + ", which this JDK does not know. Update the JDK, put the schedule again, or remove it.",
+                    e);
+        }
     }
 }
