@@ -122,7 +122,7 @@ public final class ActuatorConfiguration {
                                 new LimitKeys(reports, inspector, store.limits(), grants),
                                 forecaster),
                         new JobPages(jobs, store, databaseClock, grants),
-                        new BatchPages(batches, databaseClock),
+                        new BatchPages(batches, forecaster, databaseClock),
                         new SchedulePages(store, schedules),
                         new JobActions(jobs, store.jobs(), grants),
                         new LimitActions(limiter, snapshots, store.limits()),

@@ -3,6 +3,8 @@ package io.queuety.actuate;
 import io.queuety.JobBatch;
 import io.queuety.JobBatchId;
 import io.queuety.QueuetyBatches;
+import io.queuety.internal.usage.Estimate;
+import io.queuety.internal.usage.Forecaster;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -18,9 +20,11 @@ final class BatchPages {
     private static final long LAST_PAGE = 1_000_000;
 
     private final QueuetyBatches batches;
+    private final Forecaster forecaster;
     private final InstantSource databaseClock;
 
-    BatchPages(QueuetyBatches batches, InstantSource databaseClock) {
+    BatchPages(QueuetyBatches batches, Forecaster forecaster, InstantSource databaseClock) {
+        this.forecaster = forecaster;
         this.batches = batches;
         this.databaseClock = databaseClock;
     }
@@ -31,20 +35,29 @@ final class BatchPages {
         List<JobBatch> found = request.text("name")
                 .map(name -> batches.search(name, page, SIZE))
                 .orElseGet(() -> batches.search(page, SIZE));
-        return new Found(
-                databaseClock.instant(),
-                page,
-                SIZE,
-                found.stream().map(BatchView::of).toList());
+        return new Found(databaseClock.instant(), page, SIZE, views(found));
     }
 
     Detail batch(long id) {
-        return new Detail(databaseClock.instant(), BatchView.of(find(id)));
+        return new Detail(databaseClock.instant(), views(List.of(find(id))).get(0));
     }
 
     Map<String, Object> cancel(Request request) {
         long id = request.allowing(List.of("id")).id("id").orElseThrow(() -> Request.missing("id"));
         return Map.of("jobs", batches.cancel(find(id).id()));
+    }
+
+    /** A {@link JobBatch} does not say why it has no estimate, so the forecaster is asked about those that have none. */
+    private List<BatchView> views(List<JobBatch> found) {
+        Map<Long, Estimate> finishes = forecaster.finishes(found.stream()
+                .filter(batch -> batch.estimatedFinish().isEmpty() && !batch.aborted())
+                .map(batch -> batch.id().value())
+                .toList());
+        return found.stream()
+                .map(batch -> BatchView.of(
+                        batch,
+                        Optional.ofNullable(finishes.get(batch.id().value())).flatMap(Estimate::whyUnknown)))
+                .toList();
     }
 
     private JobBatch find(long id) {
@@ -69,9 +82,10 @@ final class BatchPages {
             long cancelled,
             boolean aborted,
             Optional<Instant> finishedAt,
-            Optional<Instant> estimatedFinish) {
+            Optional<Instant> estimatedFinish,
+            Optional<String> finishUnknown) {
 
-        static BatchView of(JobBatch batch) {
+        static BatchView of(JobBatch batch, Optional<String> finishUnknown) {
             return new BatchView(
                     batch.id().value(),
                     batch.name(),
@@ -84,7 +98,8 @@ final class BatchPages {
                     batch.cancelled(),
                     batch.aborted(),
                     batch.finishedAt(),
-                    batch.estimatedFinish());
+                    batch.estimatedFinish(),
+                    finishUnknown);
         }
     }
 }

@@ -52,7 +52,7 @@ final class LimitKeys {
         if (!limit.perKey() || !limit.restricts()) {
             return List.of();
         }
-        Counting counting = LimitUse.counting(limit.members(), limit.status());
+        Counting counting = Counting.of(limit.members(), limit.status());
         List<KeyUse> keys = reports.busiestKeys(counting, limit.takers(), Micros.of(now), most);
         if (keys.isEmpty()) {
             keys = reports.busiestKeys(
@@ -106,12 +106,7 @@ final class LimitKeys {
     private FoundKey inspect(LimitState limit, ClusterView view, String key, Limits.KeyRow stored, long pending) {
         String name = limit.status().name();
         boolean apart = limit.perKey() || stored.plan() != null;
-        Inspection state = new LimitUse(reports)
-                .asOf(
-                        view.now(),
-                        inspector.inspect(view, List.of(name), key).get(0),
-                        limit.members(),
-                        apart ? key : null);
+        Inspection state = inspector.inspect(view, List.of(name), key).get(0);
         LimitStatus status = state.status();
         Optional<String> given = Optional.of(key).filter(text -> !text.isEmpty());
         return new FoundKey(

@@ -1,14 +1,11 @@
 package io.queuety.actuate;
 
-import io.queuety.CountFrom;
-import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.actuate.Snapshot.LimitState;
 import io.queuety.actuate.Views.History;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Reports.Counting;
-import io.queuety.internal.usage.LimitInspector.Inspection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,7 +36,7 @@ final class LimitUse {
             return Optional.empty();
         }
         long now = Micros.of(at);
-        Counting counting = counting(limit.members(), status);
+        Counting counting = Counting.of(limit.members(), status);
         long span = span(counting, asked);
         long since =
                 counting.resets(now - span, now).skip(MOST_RESETS).findFirst().orElse(now - span);
@@ -56,52 +53,7 @@ final class LimitUse {
         return Optional.of(new History(times, used));
     }
 
-    /**
-     * Takes the status that was read with an instant's window, for one key or with null for all jobs. The inspector takes
-     * no lock, so it also counts the runs that have started since that instant, beside those whose places they took. That
-     * is enough to refuse by, but would show a full limit as broken, so the use is then counted as it was at the instant.
-     */
-    Inspection asOf(long now, Inspection read, List<String> members, @Nullable String key) {
-        LimitStatus status = read.status();
-        if (status.limit().filter(rate -> status.used() > rate.max()).isEmpty()) {
-            return read;
-        }
-        return new Inspection(
-                new LimitStatus(
-                        status.name(),
-                        status.limit(),
-                        status.registered(),
-                        reports.useOverTime(counting(members, status), key, now, 1, 1)
-                                .get(0),
-                        status.running(),
-                        status.concurrency(),
-                        status.paused(),
-                        status.pausedUntil(),
-                        status.timeUntilAvailable()),
-                read.provider());
-    }
-
     static long span(Counting counting, Optional<Duration> asked) {
         return asked.map(Micros::of).orElse(Math.max(SHORTEST_SPAN, WINDOWS_SHOWN * counting.window()));
-    }
-
-    static Counting counting(List<String> members, LimitStatus status) {
-        if (status.limit().isEmpty()) {
-            return new Counting(members, 0, null, false, true, false);
-        }
-        Limit rate = status.limit().orElseThrow();
-        boolean slides = rate.resets().isEmpty();
-        return new Counting(
-                members,
-                Micros.of(rate.window()),
-                slides ? null : instant -> lastReset(rate, instant),
-                slides && rate.countFrom() == CountFrom.START,
-                rate.countFailures(),
-                rate.weighted());
-    }
-
-    private static long lastReset(Limit rate, long instant) {
-        Limit then = rate.at(Micros.instant(instant));
-        return Micros.of(then.nextReset().orElseThrow().minus(then.window()));
     }
 }

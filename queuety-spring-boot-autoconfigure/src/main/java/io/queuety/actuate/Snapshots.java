@@ -106,11 +106,8 @@ final class Snapshots {
         Map<String, Duration> nextStarts = NextStarts.of(inspector, view);
         Map<String, LimitState> limits = new TreeMap<>();
         // The sums above take time, in which the windows have moved on.
-        ClusterView latest = inspector.view();
-        LimitUse use = new LimitUse(reports);
-        for (Inspection read : inspector.inspect(latest, names, "")) {
-            String name = read.status().name();
-            Inspection limit = use.asOf(latest.now(), read, stored.members(name), stored.perKey(name) ? "" : null);
+        for (Inspection limit : inspector.inspect(inspector.view(), names, "")) {
+            String name = limit.status().name();
             Duration nextStart = Collections.max(
                     List.of(limit.status().timeUntilAvailable(), nextStarts.getOrDefault(name, Duration.ZERO)));
             limits.put(

@@ -2,8 +2,6 @@ package io.queuety.autoconfigure;
 
 import io.queuety.actuate.ActuatorConfiguration;
 import io.queuety.actuate.Disclosure;
-import io.queuety.internal.jdbc.Database;
-import io.queuety.internal.jdbc.JdbcReports;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -22,8 +20,8 @@ public final class QueuetyActuatorAutoConfiguration {
     QueuetyActuatorAutoConfiguration() {}
 
     @Bean
-    Reports queuetyReports(Database database) {
-        return new JdbcReports(database);
+    Reports queuetyReports(Store store) {
+        return store.reports();
     }
 
     @Bean

@@ -75,10 +75,10 @@ function state({ aborted, finishedAt, completed, total }) {
   return completed === total ? badge('Succeeded', 'good') : badge('Failed', 'bad');
 }
 
-function finish({ finishedAt, estimatedFinish, aborted }, now) {
+function finish({ finishedAt, estimatedFinish, finishUnknown, aborted }, now) {
   if (finishedAt) return time(finishedAt, now);
   if (aborted) return none();
-  return estimatedFinish ? time(estimatedFinish, now) : h('span.quiet', {}, 'Unknown');
+  return estimatedFinish ? time(estimatedFinish, now) : h('abbr.quiet', { title: finishUnknown }, 'Unknown');
 }
 
 function controls({ id, aborted, finishedAt, failed }) {

@@ -37,6 +37,7 @@ import io.queuety.support.TestDatabase;
 import io.queuety.test.QueuetyTester;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -166,8 +167,7 @@ class ReportsTests {
             assertThat(samples).extracting(Sample::used).contains(0L, 1L, 2L, 3L, 7L + 5 + 11);
             assertThat(samples).allSatisfy(sample -> {
                 LimitStatus status = snapshot.limit(sample.name()).status();
-                Counting counting =
-                        LimitUse.counting(snapshot.limit(sample.name()).members(), status);
+                Counting counting = Counting.of(snapshot.limit(sample.name()).members(), status);
                 assertThat(reports.useOverTime(counting, sample.key(), sample.at(), 1, 1))
                         .containsExactly(sample.used());
             });
@@ -304,11 +304,7 @@ class ReportsTests {
         LimitState state = snapshot().limit("hourly");
         long step = Micros.of(Duration.ofMinutes(7));
         assertThat(reports.useOverTime(
-                        LimitUse.counting(state.members(), state.status()),
-                        "early",
-                        Micros.of(reset) - 2 * step,
-                        step,
-                        6))
+                        Counting.of(state.members(), state.status()), "early", Micros.of(reset) - 2 * step, step, 6))
                 .containsExactly(0L, 16L, 16L, 0L, 8L, 8L);
     }
 
@@ -451,11 +447,7 @@ class ReportsTests {
 
         Inspection late = inspector.inspect(before, List.of("plain"), "").get(0);
 
-        assertThat(new LimitUse(reports)
-                        .asOf(before.now(), late, List.of("plain"), null)
-                        .status()
-                        .used())
-                .isEqualTo(3);
+        assertThat(late.status().used()).isEqualTo(3);
         limiter.register("plain", 2, Duration.ofHours(1));
         assertThat(limit("plain").status().used()).isEqualTo(3);
     }
@@ -587,6 +579,21 @@ class ReportsTests {
                 .isEqualTo(2);
     }
 
+    @Test
+    void aBatchWithoutAnEstimateSaysWhy() {
+        QueuetyBatches batches = shop.getBean(QueuetyBatches.class);
+        BatchPages pages = new BatchPages(batches, shop.getBean(Forecaster.class), InstantSource.system());
+        long id = batches.dispatch(JobBatchRequest.of(List.of(PLAIN))).value();
+        limiter.pause("plain");
+
+        assertThat(pages.batch(id).batch().finishUnknown())
+                .contains("Jobs of 'plain' wait until a limit is resumed or defined.");
+
+        limiter.resume("plain");
+        tester.drain();
+        assertThat(pages.batch(id).batch().finishUnknown()).isEmpty();
+    }
+
     private Store store() {
         return shop.getBean(Store.class);
     }
@@ -606,8 +613,7 @@ class ReportsTests {
     private long usedNow(String name) {
         Snapshot snapshot = snapshot();
         LimitState limit = snapshot.limit(name);
-        return reports.useOverTime(
-                        LimitUse.counting(limit.members(), limit.status()), null, Micros.of(snapshot.now()), 1, 1)
+        return reports.useOverTime(Counting.of(limit.members(), limit.status()), null, Micros.of(snapshot.now()), 1, 1)
                 .get(0);
     }
 

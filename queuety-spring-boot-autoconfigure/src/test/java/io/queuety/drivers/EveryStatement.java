@@ -24,8 +24,6 @@ import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.RateLimit;
-import io.queuety.internal.jdbc.Database;
-import io.queuety.internal.jdbc.JdbcReports;
 import io.queuety.internal.maintenance.Retention;
 import io.queuety.internal.store.Housekeeping;
 import io.queuety.internal.store.Reports;
@@ -198,7 +196,7 @@ final class EveryStatement {
     }
 
     private void report() {
-        Reports reports = new JdbcReports(context.getBean(Database.class));
+        Reports reports = context.getBean(Store.class).reports();
         long now = context.getBean(Store.class).limits().stamp().now();
         long hour = HOUR.toNanos() / 1_000;
         Reports.Counting limited = new Reports.Counting(List.of("limited"), hour, null, false, false, true);

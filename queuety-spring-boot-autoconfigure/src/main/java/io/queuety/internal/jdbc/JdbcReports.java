@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
 /** The reports on every database. Each reads its rows once, and the database sums them. */
-public final class JdbcReports implements Reports {
+final class JdbcReports implements Reports {
 
     /** Unlike the engine's statements, these may read most of a table, where sorting or compiling would cost the most. */
     private static final String PLAN_FOR_SUMS = """
@@ -111,7 +111,7 @@ public final class JdbcReports implements Reports {
 
     private final Database database;
 
-    public JdbcReports(Database database) {
+    JdbcReports(Database database) {
         this.database = database;
     }
 

@@ -13,6 +13,7 @@ import io.queuety.internal.store.KeptWindows;
 import io.queuety.internal.store.KeyLines;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.PendingJobs;
+import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Schedules;
 import io.queuety.internal.store.Summaries;
 import io.queuety.internal.store.Tables;
@@ -59,6 +60,11 @@ abstract class JdbcTables implements Tables {
     @Override
     public Summaries summaries() {
         return new JdbcSummaries(database);
+    }
+
+    @Override
+    public Reports reports() {
+        return new JdbcReports(database);
     }
 
     @Override

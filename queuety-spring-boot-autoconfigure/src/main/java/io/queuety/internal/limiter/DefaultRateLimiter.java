@@ -105,12 +105,12 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
 
     @Override
     public Duration timeUntilAvailable(String name) {
-        return status(name).timeUntilAvailable();
+        return inspector.timeUntilAvailable(name(name), "");
     }
 
     @Override
     public Duration timeUntilAvailable(String name, String key) {
-        return status(name, key).timeUntilAvailable();
+        return inspector.timeUntilAvailable(name(name), key(key));
     }
 
     @Override
@@ -196,7 +196,7 @@ public final class DefaultRateLimiter implements QueuetyRateLimiter {
     }
 
     private LimitStatus statusOf(String name, String key) {
-        return inspector.statuses(inspector.view(), List.of(name), key).get(0);
+        return inspector.inspect(inspector.view(), List.of(name), key).get(0).status();
     }
 
     private Limit sliding(String name, long max, Duration window) {

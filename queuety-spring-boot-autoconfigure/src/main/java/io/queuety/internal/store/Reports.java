@@ -1,8 +1,11 @@
 package io.queuety.internal.store;
 
+import io.queuety.CountFrom;
 import io.queuety.Limit;
+import io.queuety.LimitStatus;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Micros;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +102,27 @@ public interface Reports {
             boolean fromStart,
             boolean countFailures,
             boolean weighted) {
+
+        /** Returns how the limit with this status counts. */
+        public static Counting of(Collection<String> names, LimitStatus status) {
+            return status.limit().map(rate -> of(names, rate)).orElse(new Counting(names, 0, null, false, true, false));
+        }
+
+        public static Counting of(Collection<String> names, Limit rate) {
+            boolean slides = rate.resets().isEmpty();
+            return new Counting(
+                    names,
+                    Micros.of(rate.window()),
+                    slides ? null : instant -> lastReset(rate, instant),
+                    slides && rate.countFrom() == CountFrom.START,
+                    rate.countFailures(),
+                    rate.weighted());
+        }
+
+        private static long lastReset(Limit rate, long instant) {
+            Limit then = rate.at(Micros.instant(instant));
+            return Micros.of(then.nextReset().orElseThrow().minus(then.window()));
+        }
 
         /** Returns the instant after which the log's rows count at this one. */
         public long after(long instant) {

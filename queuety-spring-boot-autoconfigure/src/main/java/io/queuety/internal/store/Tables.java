@@ -15,6 +15,8 @@ public interface Tables {
 
     Summaries summaries();
 
+    Reports reports();
+
     Endings endings();
 
     Limits limits();

@@ -28,11 +28,11 @@ public final class Drain {
 
     /** Returns why {@link #ofHandler} is not known, if it is not. */
     public Optional<String> unknownOfHandler(String handler) {
-        return whyUnknown(last(handledBy(handler)));
+        return last(handledBy(handler)).whyUnknown();
     }
 
     public Optional<String> unknownOfLimit(String name) {
-        return whyUnknown(last(limitedBy(name)));
+        return last(limitedBy(name)).whyUnknown();
     }
 
     private static Predicate<Lane> handledBy(String handler) {
@@ -52,9 +52,5 @@ public final class Drain {
 
     private Optional<Double> seconds(Estimate last) {
         return last.known() ? Optional.of((double) (last.at() - view.now()) / Micros.SECOND) : Optional.empty();
-    }
-
-    private static Optional<String> whyUnknown(Estimate last) {
-        return last.known() ? Optional.empty() : Optional.of(last.unknown());
     }
 }

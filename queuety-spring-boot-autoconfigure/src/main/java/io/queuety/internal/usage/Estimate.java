@@ -1,6 +1,7 @@
 package io.queuety.internal.usage;
 
 import io.queuety.internal.limit.Micros;
+import java.util.Optional;
 
 /**
  * When something is expected to happen, or why that cannot be known.
@@ -22,6 +23,10 @@ public record Estimate(long at, String unknown, long ahead, boolean waitsForThre
 
     public boolean known() {
         return at != Micros.NEVER;
+    }
+
+    public Optional<String> whyUnknown() {
+        return known() ? Optional.empty() : Optional.of(unknown);
     }
 
     /** Returns the later of two. One that is not known is the later. */

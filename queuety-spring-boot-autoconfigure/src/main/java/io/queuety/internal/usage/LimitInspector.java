@@ -2,6 +2,7 @@ package io.queuety.internal.usage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
@@ -17,12 +18,14 @@ import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.store.PendingJobs.Poll;
+import io.queuety.internal.store.Reports.Counting;
 import io.queuety.internal.store.Store;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -73,13 +76,21 @@ public final class LimitInspector {
                 .toList();
     }
 
-    /** Returns the status of each name for one key, which is empty for jobs without one. All are counted together. */
-    public List<LimitStatus> statuses(ClusterView view, Collection<String> names, String key) {
-        return inspect(view, names, key).stream().map(Inspection::status).toList();
+    /** Returns how long a job of one name and key would have to wait now. The key is empty for a job without one. */
+    public Duration timeUntilAvailable(String name, String key) {
+        return inspect(view(), List.of(name), key, QuotaUsage::used)
+                .get(0)
+                .status()
+                .timeUntilAvailable();
     }
 
-    /** Returns the same as {@link #statuses}, with each provider's state. */
+    /** Returns the state of each name for one key. All are counted together. */
     public List<Inspection> inspect(ClusterView view, Collection<String> names, String key) {
+        return inspect(view, names, key, this::useAtItsInstant);
+    }
+
+    private List<Inspection> inspect(
+            ClusterView view, Collection<String> names, String key, ToLongFunction<QuotaUsage> use) {
         // A handler's status covers the limits that its waiting jobs carry.
         Map<String, List<Demand>> demands = Stream.concat(
                         names.stream().map(name -> Demand.of(name, key)),
@@ -96,11 +107,27 @@ public final class LimitInspector {
         Usage usage = usageReader.read(store, limits);
         return names.stream()
                 .map(name -> new Inspection(
-                        status(requireNonNull(demands.get(name)), limits, usage), ProviderState.of(limits, name, key)))
+                        status(requireNonNull(demands.get(name)), limits, usage, use),
+                        ProviderState.of(limits, name, key)))
                 .toList();
     }
 
-    private LimitStatus status(List<Demand> demands, EffectiveLimits limits, Usage usage) {
+    /**
+     * Without a lock, a count also has the runs that have started since its instant, beside those whose places they took.
+     * That is enough to refuse by, but would show a full limit as broken, so such a count is made again as of the instant.
+     */
+    private long useAtItsInstant(QuotaUsage counted) {
+        Quota quota = counted.quota();
+        Limit rate = quota.rate();
+        return rate == null || counted.used() <= rate.max()
+                ? counted.used()
+                : store.reports()
+                        .useOverTime(Counting.of(quota.members(), rate), quota.key(), counted.now(), 1, 1)
+                        .get(0);
+    }
+
+    private LimitStatus status(
+            List<Demand> demands, EffectiveLimits limits, Usage usage, ToLongFunction<QuotaUsage> use) {
         String name = demands.get(0).handler();
         String key = demands.get(0).key();
         Room room = new Room(
@@ -118,7 +145,7 @@ public final class LimitInspector {
                 own.map(used -> used.quota().rate()),
                 limits.plan(name, key).isPresent()
                         || limits.stored().row(name).map(Limits.Row::registered).isPresent(),
-                own.map(QuotaUsage::used).orElse(0L),
+                own.map(use::applyAsLong).orElse(0L),
                 own.map(QuotaUsage::running).orElse(0),
                 Optional.of(limits.stored().concurrency(name)).filter(most -> most > 0),
                 room.pause().isPresent(),
