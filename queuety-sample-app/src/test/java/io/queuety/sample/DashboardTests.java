@@ -2,6 +2,7 @@ package io.queuety.sample;
 
 import static io.queuety.browser.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import io.queuety.JobBatchId;
@@ -24,6 +25,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -264,10 +266,13 @@ class DashboardTests {
                 ZoneId.of("Asia/Tokyo"),
                 JobRequest.of("count_primes", 10).key("k").attribute("tenant", MARKUP));
         schedules.put("yearly", "@yearly", ZoneId.of("UTC"), JobRequest.of("count_primes", 10));
+        long job = await().atMost(Duration.ofMinutes(1))
+                .until(() -> schedules.find(MARKUP).orElseThrow().lastJobId(), Optional::isPresent)
+                .orElseThrow();
         open("#/schedules");
-        browser.sees("tbody", MARKUP, "* * * * * * Asia/Tokyo", "#", "yearly");
+        browser.sees("tbody", MARKUP, "* * * * * * Asia/Tokyo", "yearly");
+        browser.sees("tbody a[href^='#/jobs/']", "#");
         browser.screenshot("schedules");
-        long job = schedules.find(MARKUP).orElseThrow().lastJobId().orElseThrow();
         schedules.remove(MARKUP);
         schedules.remove("yearly");
 

@@ -6,9 +6,11 @@ import io.queuety.JobQuery;
 import io.queuety.JobStatus;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Capacity;
+import io.queuety.internal.maintenance.ClusterMembership;
 import io.queuety.internal.store.Claim;
 import io.queuety.support.ScratchDatabase;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** One pass through the limits, beside other processes. */
@@ -38,6 +40,22 @@ abstract class GateContract extends Part {
         assertThat(app.claim(new Capacity(9, 9, false)).claims())
                 .extracting(Claim::handler)
                 .containsExactly("a");
+    }
+
+    @Test
+    void aWorkerLeavesEveryOtherPlaceToAHandlerThatRunsElsewhere() {
+        App busy = worker(with(API, "worker.threads=1", "worker.queues=slow"));
+        busy.script().hold("c");
+        busy.dispatch(C.queue("slow"));
+        busy.awaitCalls("c", 1);
+        App app = manual(API);
+        app.context().getBean(ClusterMembership.class).becomeWorker(Set.of("default"), 20);
+        app.dispatch(20, A);
+        app.dispatch(20, B.queue("slow"));
+
+        assertThat(app.claim(new Capacity(20, 20, false)).claims())
+                .extracting(Claim::handler)
+                .containsExactly("a", "a", "a", "a", "a");
     }
 
     @Test
