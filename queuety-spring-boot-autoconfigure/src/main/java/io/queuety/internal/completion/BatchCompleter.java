@@ -22,7 +22,11 @@ public final class BatchCompleter {
     /** Endings that nothing waits for gather this long, since one commit serves them all. */
     private static final long GATHER_NANOS = Duration.ofMillis(10).toNanos();
 
-    private static final int BATCH = 500;
+    private static final int BATCH = 1_000;
+
+    /** As many as the largest claim. With fewer, storing would run dry during each such claim, and the two would take turns. */
+    private static final int MOST_UNSTORED = 4_000;
+
     private static final int MOST_TEXT_A_BATCH = 800_000;
 
     private final Completion completion;
@@ -69,7 +73,7 @@ public final class BatchCompleter {
 
     /** Returns whether so much is unstored that claiming more would only use up memory. */
     public boolean behind() {
-        return unstored.get() >= 3 * BATCH;
+        return unstored.get() >= MOST_UNSTORED;
     }
 
     /** Stores what is left, for at most so long. */
