@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 
 /**
  * The keys of one lane that have a due job, in the order of their turns. A key that is served goes to the back, and so
@@ -77,13 +78,13 @@ final class KeyRotation {
     }
 
     /** Takes what became of one of the next keys, and when its refusal may end. */
-    void record(QueueResult result, long opening) {
+    void record(QueueResult result, ToLongFunction<QueueResult> opening) {
         String key = result.queue().key();
         Candidate from = result.queue().jobs().get(0);
         unanswered.remove(key);
         if (result.refusedForItsKey()) {
             line.remove(key);
-            full.add(key, opening);
+            full.add(key, opening.applyAsLong(result));
         } else if (result.emptied() || (result.served() && line.size() >= MOST)) {
             forget(key);
         } else {

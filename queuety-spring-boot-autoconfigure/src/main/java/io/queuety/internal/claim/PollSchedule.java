@@ -158,7 +158,7 @@ final class PollSchedule {
         for (QueueResult result : results) {
             Lane lane = result.queue().lane();
             if (!result.queue().key().isEmpty()) {
-                states.keys(lane).record(result, opening.applyAsLong(result));
+                states.keys(lane).record(result, opening);
             } else if (result.served()) {
                 states.endKeylessTurn(lane.handler());
             }

@@ -22,6 +22,7 @@ class JdbcCounts implements Counts {
                          CASE WHEN claimed_at <= ? THEN id END AS listed
                   FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_finished) */
                   WHERE status = 'PROCESSING' AND finished_at IS NULL AND claimed_at > ? AND handler IN (?)
+                    AND (? OR claimed_at <= ? OR job_key IN (?))
                   UNION ALL
                   SELECT COALESCE(reported_cost, cost), handler, job_key, started_at, claimed_at, claims, id
                   FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
@@ -52,6 +53,9 @@ class JdbcCounts implements Counts {
                 running.listedUntil(),
                 running.claimedAfter(),
                 running.handlers(),
+                running.keys().isEmpty(),
+                running.listedUntil(),
+                running.keys(),
                 running.olderJobs(),
                 running.claimedAfter()));
         for (int i = 0; i < spans.size(); i++) {

@@ -30,6 +30,7 @@ final class PostgresCounts extends JdbcCounts {
             FROM (SELECT COALESCE(reported_cost, cost) AS cost, handler, job_key, started_at, claimed_at, claims,
                          CASE WHEN claimed_at <= ? THEN id END AS listed
                   FROM queuety_jobs WHERE status = 'PROCESSING' AND claimed_at > ? AND handler = ANY (?::text[])
+                    AND (? OR claimed_at <= ? OR job_key IN (SELECT unnest(?::text[])))
                   UNION ALL
                   SELECT COALESCE(reported_cost, cost), handler, job_key, started_at, claimed_at, claims, id
                   FROM queuety_jobs WHERE id = ANY (?::bigint[]) AND worker_id IS NOT NULL AND claimed_at <= ?) running
@@ -73,6 +74,9 @@ final class PostgresCounts extends JdbcCounts {
                 running.listedUntil(),
                 running.claimedAfter(),
                 running.handlers().toArray(String[]::new),
+                running.keys().isEmpty(),
+                running.listedUntil(),
+                running.keys().toArray(String[]::new),
                 Columns.array(running.olderJobs()),
                 running.claimedAfter()));
         byIndex(spans).forEach((index, numbers) -> {

@@ -30,9 +30,14 @@ public interface Counts {
      *
      * @param olderJobs all of their jobs that were claimed up to {@code claimedAfter} and may still run
      * @param listedUntil claims up to this instant are returned one by one
+     * @param keys the only keys whose later claims are wanted, or none for all
      */
     record RunningSearch(
-            Collection<String> handlers, long claimedAfter, Collection<Long> olderJobs, long listedUntil) {}
+            Collection<String> handlers,
+            long claimedAfter,
+            Collection<Long> olderJobs,
+            long listedUntil,
+            Collection<String> keys) {}
 
     /** The running claims, and each span's total. */
     record Reading(List<RunningClaims> running, List<Total> totals) {}

@@ -28,7 +28,7 @@ final class OldClaimsCache {
 
     private final Map<String, OldClaims> byHandler = new ConcurrentHashMap<>();
 
-    RunningSearch search(Set<String> handlers, Stamp stamp, long listedUntil) {
+    RunningSearch search(Set<String> handlers, Set<String> keys, Stamp stamp, long listedUntil) {
         long claimedAfter = listedUntil;
         List<Long> jobs = new ArrayList<>();
         for (String handler : handlers) {
@@ -36,7 +36,7 @@ final class OldClaimsCache {
             claimedAfter = Math.min(claimedAfter, old.until());
             jobs.addAll(old.jobs());
         }
-        return new RunningSearch(handlers, claimedAfter, jobs, listedUntil);
+        return new RunningSearch(handlers, claimedAfter, jobs, listedUntil, keys);
     }
 
     /** Call it only under the limits' locks: then no claim with an earlier instant is still on its way. */

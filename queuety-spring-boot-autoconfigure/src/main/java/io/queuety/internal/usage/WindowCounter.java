@@ -84,7 +84,7 @@ final class WindowCounter {
         Map<CountedRows, Remembered> known = recall(quotas, stamp);
         Set<String> handlers = new HashSet<>();
         quotas.forEach(quota -> handlers.addAll(quota.members()));
-        RunningSearch search = oldClaims.search(handlers, stamp, listedUntil(known.values(), stamp));
+        RunningSearch search = oldClaims.search(handlers, onlyKeys(quotas), stamp, listedUntil(known.values(), stamp));
 
         Reading reading = counts.read(search, spans(known, stamp.now()), mostRows);
 
@@ -103,6 +103,18 @@ final class WindowCounter {
     void forget() {
         tallies.forget();
         oldClaims.forget();
+    }
+
+    /** Returns the quotas' keys, or none if one of them counts all. */
+    private static Set<String> onlyKeys(List<Quota> quotas) {
+        Set<String> keys = new HashSet<>();
+        for (Quota quota : quotas) {
+            if (quota.key() == null) {
+                return Set.of();
+            }
+            keys.add(quota.key());
+        }
+        return keys;
     }
 
     private Map<CountedRows, Remembered> recall(List<Quota> quotas, Stamp stamp) {
