@@ -6,6 +6,7 @@ import io.queuety.actuate.Views.KeyRow;
 import io.queuety.actuate.Views.Pause;
 import io.queuety.actuate.Views.Plan;
 import io.queuety.actuate.Views.Status;
+import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Limits;
@@ -53,10 +54,11 @@ final class LimitKeys {
             return List.of();
         }
         Counting counting = Counting.of(limit.members(), limit.status());
-        List<KeyUse> keys = reports.busiestKeys(counting, limit.takers(), Micros.of(now), most);
+        List<Lane> lanes = inspector.view().lanesUnder(limit.status().name());
+        List<KeyUse> keys = reports.busiestKeys(counting, limit.takers(), lanes, Micros.of(now), most);
         if (keys.isEmpty()) {
             keys = reports.busiestKeys(
-                    counting.over(LimitUse.span(counting, span)), limit.takers(), Micros.of(now), most);
+                    counting.over(LimitUse.span(counting, span)), limit.takers(), lanes, Micros.of(now), most);
         }
         return inspect(
                 limit,

@@ -9,6 +9,7 @@ import io.queuety.JobRequest;
 import io.queuety.JobStatus;
 import io.queuety.LimitStatus;
 import io.queuety.Permit;
+import io.queuety.Priority;
 import io.queuety.QueuetyBatches;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
@@ -217,6 +218,20 @@ class ReportsTests {
                         .keys())
                 .extracting(row -> row.key())
                 .containsExactly(Optional.of("Acme"));
+    }
+
+    @Test
+    void aKeysBacklogHasAllOfItsLanesAndNoOtherHandlersJobs() {
+        long first = shop.getBean(QueuetyTemplate.class).dispatch(FREE.key("acme"));
+        dispatch(2, KEYED.key("acme"));
+        dispatch(3, KEYED.key("acme").priority(Priority.HIGH));
+        dispatch(4, KEYED.key("acme").after(first));
+        dispatch(5, FREE.key("acme").after(first));
+        dispatch(6, KEYED);
+
+        assertThat(limit("keyed").keys())
+                .extracting(row -> row.key().orElse(""), row -> row.pending())
+                .containsExactly(tuple("acme", 9L), tuple("", 6L));
     }
 
     @Test

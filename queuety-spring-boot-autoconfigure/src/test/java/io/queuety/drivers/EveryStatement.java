@@ -24,10 +24,12 @@ import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetySchedules;
 import io.queuety.QueuetyTemplate;
 import io.queuety.RateLimit;
+import io.queuety.internal.limit.Lane;
 import io.queuety.internal.maintenance.Retention;
 import io.queuety.internal.store.Housekeeping;
 import io.queuety.internal.store.Reports;
 import io.queuety.internal.store.Store;
+import io.queuety.internal.usage.LimitInspector;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -211,7 +213,8 @@ final class EveryStatement {
         assertThat(reports.countKeysWithSettings(List.of("unknown"), now)).isEmpty();
         assertThat(reports.largeJobs("limited", Limit.of(1000, HOUR), takers, now, now, 5))
                 .isEmpty();
-        assertThat(reports.busiestKeys(limited, takers, now, 5)).containsExactly(new Reports.KeyUse("", 8, 1));
+        List<Lane> lanes = context.getBean(LimitInspector.class).view().lanesUnder("limited");
+        assertThat(reports.busiestKeys(limited, takers, lanes, now, 5)).containsExactly(new Reports.KeyUse("", 8, 1));
     }
 
     private void workInGroups() {

@@ -3,6 +3,8 @@ package io.queuety.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.queuety.Limit;
+import io.queuety.internal.limit.Lane;
+import io.queuety.internal.store.Chains;
 import io.queuety.internal.store.Reports;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,17 +12,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
 /** The reports on every database. Each reads its rows once, and the database sums them. */
 final class JdbcReports implements Reports {
 
-    /** Unlike the engine's statements, these may read most of a table, where sorting or compiling would cost the most. */
+    /**
+     * Unlike the engine's statements, these may read most of a table, where sorting or compiling would cost the most. The
+     * planner expects hundreds of groups for each column that is always null, and would then not sum in parallel.
+     */
     private static final String PLAN_FOR_SUMS = """
             SELECT set_config('enable_seqscan', 'on', true), set_config('enable_bitmapscan', 'on', true),
                    set_config('enable_hashjoin', 'on', true), set_config('enable_sort', 'off', true),
-                   set_config('jit', 'off', true),
+                   set_config('jit', 'off', true), set_config('parallel_tuple_cost', '0', true),
+                   set_config('random_page_cost', '1.1', true),
                    set_config('work_mem', '32MB', true), set_config('plan_cache_mode', 'force_custom_plan', true)""";
 
     // Not IN, for which PostgreSQL would not use its partial indexes.
@@ -77,8 +84,11 @@ final class JdbcReports implements Reports {
                   SELECT job_key, COUNT(*), SUM({runningAmount}), 0
                   FROM queuety_jobs WHERE status = 'PROCESSING' AND handler IN (?) AND {runningUntil} > ? GROUP BY job_key
                   UNION ALL
-                  SELECT job_key, 0, 0, COUNT(*)
-                  FROM queuety_jobs WHERE status = 'PENDING' AND ({handler} IN (?) OR limit_names IN (?))
+                  SELECT job_key, 0, 0, COUNT(*) FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due_by_key) */
+                  WHERE status = 'PENDING' AND job_key <> '' AND lane IN ({keyedLanes}) GROUP BY lane, job_key
+                  UNION ALL
+                  SELECT job_key, 0, 0, COUNT(*) FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
+                  WHERE status = 'PENDING' AND lane IN ({otherLanes}) AND ({handler} IN (?) OR limit_names IN (?))
                   GROUP BY job_key) parts
             GROUP BY job_key ORDER BY used DESC, pending DESC, job_key LIMIT ?
             """;
@@ -186,10 +196,16 @@ final class JdbcReports implements Reports {
     }
 
     @Override
-    public List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most) {
+    public List<KeyUse> busiestKeys(Counting counting, Takers takers, Collection<Lane> lanes, long now, int most) {
         Collection<String> names = counting.names();
         return sum(
-                counted(BUSIEST_KEYS, counting),
+                counted(BUSIEST_KEYS, counting)
+                        .replace("{keyedLanes}", ids("NULL", lanes.stream().filter(Lane::keyed)))
+                        .replace(
+                                "{otherLanes}",
+                                ids(
+                                        Long.toString(Chains.BLOCKED_LANE),
+                                        lanes.stream().filter(lane -> !lane.keyed()))),
                 (row, index) -> new KeyUse(row.getString(1), Rows.total(row, 2).cost(), row.getLong(4)),
                 names,
                 counting.after(now),
@@ -240,6 +256,12 @@ final class JdbcReports implements Reports {
                 rate.max() - rate.reserve(),
                 rate.reserve(),
                 most);
+    }
+
+    /** They are in the text, since there may be more lanes than a statement takes arguments. */
+    private static String ids(String first, Stream<Lane> lanes) {
+        return Stream.concat(Stream.of(first), lanes.map(lane -> Long.toString(lane.id())))
+                .collect(Collectors.joining(", "));
     }
 
     private static List<?> hashes(Collection<String> names, String key) {

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -28,14 +29,17 @@ final class JdbcSummaries implements Summaries {
             SELECT {input}, '', CASE WHEN run_at <= {at} THEN -FLOOR(8 * LN({at} - run_at + 1))
                                      ELSE 1 + FLOOR(8 * LN(run_at - {at})) END AS due_in,
                    {label} AS job_label, COUNT(*), {cost}, MIN(run_at), MAX(run_at), MIN(id), MAX(id), lane
-            FROM {jobs} GROUP BY lane, due_in, job_label
+            FROM {jobs} GROUP BY lane, due_in{byLabel}
             """;
 
-    /** Keys take turns, so it matters little since when their jobs are due. */
+    /** Keys take turns, so it matters little since when their jobs are due. Those jobs are then summed without a sort. */
     private static final String SLICES_OF_KEYS = """
-            SELECT {input}, job_key, CASE WHEN run_at <= {at} THEN 0 ELSE 1 + FLOOR(LN(run_at - {at})) END AS due_in,
+            SELECT {input}, job_key, 0, {label} AS job_label, COUNT(*), {cost}, MIN(run_at), MAX(run_at), MIN(id), MAX(id), lane
+            FROM {jobs} AND run_at <= {at} GROUP BY lane, job_key{byLabel}
+            UNION ALL
+            SELECT {input}, job_key, 1 + FLOOR(LN(run_at - {at})) AS due_in,
                    {label} AS job_label, COUNT(*), {cost}, MIN(run_at), MAX(run_at), MIN(id), MAX(id), lane
-            FROM {jobs} GROUP BY lane, job_key, due_in, job_label
+            FROM {jobs} AND run_at > {at} GROUP BY lane, job_key, due_in{byLabel}
             """;
 
     private static final String WHOLE_LANE =
@@ -47,7 +51,8 @@ final class JdbcSummaries implements Summaries {
 
     private static final String START_OF_LANE = """
             (SELECT lane, job_key, run_at, id, cost, batch_id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
-             WHERE status = 'PENDING' AND lane = ? AND id <> ? ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?) job""";
+             WHERE status = 'PENDING' AND lane = ? AND id <> ? ORDER BY /*H2 status, lane, */ run_at, id LIMIT ?) job
+            WHERE TRUE""";
 
     private static final String LANES_OF_BATCHES = """
             SELECT DISTINCT batch_id, lane FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_batch) */
@@ -96,19 +101,22 @@ final class JdbcSummaries implements Summaries {
             SliceSearch search = searches.get(input);
             Labels labels = search.labels();
             Candidate asked = labels.job();
-            Collections.addAll(args, search.lane(), asked == null ? 0L : asked.id());
+            List<Object> ofJobs = new ArrayList<>(List.of(search.lane(), asked == null ? 0L : asked.id()));
             // Rows are fetched much faster in the order in which they became due than in that of their keys.
             boolean indexOnly = !search.withCosts() && labels.batches().isEmpty();
             String jobs = search.byKey() && indexOnly ? WHOLE_LANE_BY_KEY : WHOLE_LANE;
             if (search.depth() != SliceSearch.WHOLE) {
                 jobs = START_OF_LANE;
-                args.add(search.depth());
+                ofJobs.add(search.depth());
             }
+            Collections.nCopies(search.byKey() ? 2 : 1, ofJobs).forEach(args::addAll);
+            Optional<String> label = label(labels);
             return (search.byKey() ? SLICES_OF_KEYS : SLICES_OF_LANE)
                     .replace("{input}", Integer.toString(input))
                     .replace("{jobs}", jobs)
                     .replace("{at}", Long.toString(now))
-                    .replace("{label}", label(labels))
+                    .replace("{label}", label.orElse("0"))
+                    .replace("{byLabel}", label.isPresent() ? ", job_label" : "")
                     .replace("{cost}", search.withCosts() ? "SUM(cost)" : "0");
         };
         return union(searches.size(), most, ofLane, JdbcSummaries::slice);
@@ -179,17 +187,17 @@ final class JdbcSummaries implements Summaries {
     }
 
     /** Its numbers are in the text, since not every database can group by an expression with arguments. */
-    private static String label(Labels labels) {
+    private static Optional<String> label(Labels labels) {
         Candidate job = labels.job();
         if (job != null) {
-            return "CASE WHEN run_at < " + job.runAt() + " OR (run_at = " + job.runAt() + " AND id < " + job.id()
-                    + ") THEN " + Labels.AHEAD + " ELSE 0 END";
+            return Optional.of("CASE WHEN run_at < " + job.runAt() + " OR (run_at = " + job.runAt() + " AND id < "
+                    + job.id() + ") THEN " + Labels.AHEAD + " ELSE 0 END");
         }
         return labels.batches().isEmpty()
-                ? "0 * lane"
-                : labels.batches().stream()
+                ? Optional.empty()
+                : Optional.of(labels.batches().stream()
                         .map(String::valueOf)
-                        .collect(Collectors.joining(", ", "CASE WHEN batch_id IN (", ") THEN batch_id ELSE 0 END"));
+                        .collect(Collectors.joining(", ", "CASE WHEN batch_id IN (", ") THEN batch_id ELSE 0 END")));
     }
 
     private static Slice slice(ResultSet row, int index) throws SQLException {

@@ -5,6 +5,7 @@ import io.queuety.Limit;
 import io.queuety.LimitStatus;
 import io.queuety.Priority;
 import io.queuety.internal.limit.Cost;
+import io.queuety.internal.limit.Lane;
 import io.queuety.internal.limit.Micros;
 import java.util.Collection;
 import java.util.List;
@@ -35,8 +36,12 @@ public interface Reports {
      */
     List<Long> useOverTime(Counting counting, @Nullable String key, long first, long step, int steps);
 
-    /** Returns the keys that use the most now, and among equals those with the most pending jobs. */
-    List<KeyUse> busiestKeys(Counting counting, Takers takers, long now, int most);
+    /**
+     * Returns the keys that use the most now, and among equals those with the most pending jobs.
+     *
+     * @param lanes the takers' lanes, by which their jobs are counted from an index alone
+     */
+    List<KeyUse> busiestKeys(Counting counting, Takers takers, Collection<Lane> lanes, long now, int most);
 
     /** Returns the number of pending jobs for those of the keys that have any. */
     Map<String, Long> pendingByKey(Takers takers, Collection<String> keys);

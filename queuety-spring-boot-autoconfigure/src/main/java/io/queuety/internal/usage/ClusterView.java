@@ -1,5 +1,6 @@
 package io.queuety.internal.usage;
 
+import io.queuety.internal.limit.Lane;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.PendingJobs.LaneHead;
 import io.queuety.internal.store.Stamp;
@@ -10,5 +11,13 @@ public record ClusterView(Stamp stamp, StoredLimits limits, List<LaneHead> lanes
 
     public long now() {
         return stamp.now();
+    }
+
+    /** Returns the lanes whose jobs take from a limit, through their handler or by naming it. */
+    public List<Lane> lanesUnder(String limit) {
+        return lanes.stream()
+                .map(LaneHead::lane)
+                .filter(lane -> limits.limitsOf(lane).names().contains(limit))
+                .toList();
     }
 }
