@@ -71,10 +71,11 @@ public final class Database implements AutoCloseable {
     public static Database open(DataSource given, @Nullable String schema, Duration lease) {
         // Through that proxy, Queuety's own transactions would commit the caller's.
         DataSource dataSource = withoutTransactionProxy(given);
-        SqlText text = new SqlText(Dialect.of(dataSource), schema, new DatabaseClock());
+        Dialect dialect = Dialect.of(dataSource);
         try {
+            SqlText text = new SqlText(dialect, IndexLock.of(dialect, dataSource), schema, new DatabaseClock());
             boolean needsTransactions =
-                    !text.dialect().innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
+                    !dialect.innoDb() && isolation(dataSource) != Connection.TRANSACTION_READ_COMMITTED;
             boolean autoCommit = autoCommit(dataSource);
             DataSource side = !isRouting(dataSource) && HIKARI
                     ? SidePool.beside(dataSource).orElse(dataSource)
@@ -84,7 +85,7 @@ public final class Database implements AutoCloseable {
                     new Connections(dataSource, side, text::expand, standbys),
                     new CallersTransaction(dataSource, autoCommit, text::expand),
                     text,
-                    new Transactions(text.dialect(), lease),
+                    new Transactions(dialect, lease),
                     lease,
                     needsTransactions,
                     null);

@@ -14,9 +14,12 @@ import java.util.List;
 class JdbcClaims implements Claims {
 
     private static final String LOCK_NEXT = """
-            SELECT id FROM queuety_jobs /*! FORCE INDEX (queuety_jobs_due) */
+            SELECT id FROM queuety_jobs due /*! FORCE INDEX (queuety_jobs_due) */
             WHERE status = 'PENDING' AND lane = ? AND run_at BETWEEN ? AND ? AND (run_at > ? OR (run_at = ? AND id >= ?))
-            ORDER BY /*H2 status, lane, */ run_at, id LIMIT ? FOR UPDATE SKIP LOCKED
+            /*M! AND (SELECT j.id FROM queuety_jobs j FORCE INDEX (PRIMARY)
+                WHERE j.id = due.id AND j.status = due.status AND j.lane = due.lane AND j.run_at = due.run_at
+                FOR UPDATE SKIP LOCKED) IS NOT NULL */
+            ORDER BY /*H2 status, lane, */ run_at, id LIMIT ? {index lock}
             """;
 
     private static final String LOCK_PENDING = """

@@ -51,8 +51,11 @@ final class JdbcSchedules implements Schedules {
     private static final String SET_AT_RUN_TIME = "WHERE next_tick < " + Micros.NEVER;
 
     private static final String LOCK_DUE = """
-            SELECT name, OCTET_LENGTH(job) FROM queuety_schedules /*! FORCE INDEX (queuety_schedules_due) */
-            WHERE next_tick <= ? ORDER BY next_tick LIMIT 250 FOR UPDATE SKIP LOCKED
+            SELECT name, OCTET_LENGTH(job) FROM queuety_schedules due /*! FORCE INDEX (queuety_schedules_due) */
+            WHERE next_tick <= ?
+            /*M! AND (SELECT s.next_tick FROM queuety_schedules s FORCE INDEX (PRIMARY)
+                WHERE s.name = due.name FOR UPDATE SKIP LOCKED) = due.next_tick */
+            ORDER BY next_tick LIMIT 250 {index lock}
             """;
 
     private static final String READ = """

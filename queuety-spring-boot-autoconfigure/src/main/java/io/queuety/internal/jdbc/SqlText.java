@@ -4,11 +4,12 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Completes a statement for one database: its hints, its row limits, its clock, its schema, and the name under which this process signals. */
-record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock, String sender) {
+/** Completes a statement for one database: its hints, its row limits, its locks, its clock, its schema, and the name under which this process signals. */
+record SqlText(
+        Dialect dialect, IndexLock indexLock, @Nullable String schema, DatabaseClock clock, String sender) {
 
-    SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock) {
-        this(dialect, schema, clock, UUID.randomUUID().toString());
+    SqlText(Dialect dialect, IndexLock indexLock, @Nullable String schema, DatabaseClock clock) {
+        this(dialect, indexLock, schema, clock, UUID.randomUUID().toString());
     }
 
     private static final Pattern TABLE = Pattern.compile(
@@ -18,7 +19,8 @@ record SqlText(Dialect dialect, @Nullable String schema, DatabaseClock clock, St
     private static final String HANDLER = "COALESCE(guarded_handler, handler)";
 
     String expand(String sql) {
-        String own = dialect.withRowLimits(dialect.withHints(sql))
+        String own = indexLock
+                .complete(dialect.withRowLimits(dialect.withHints(sql)))
                 .replace("{handler}", HANDLER)
                 .replace("{candidate}", Rows.CANDIDATE)
                 .replace("{sender}", sender);

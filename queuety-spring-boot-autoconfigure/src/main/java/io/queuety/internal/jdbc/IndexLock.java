@@ -1,0 +1,35 @@
+package io.queuety.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+
+/**
+ * Completes a query that ends in {@code {index lock}}, so that it locks the free rows which its index yields. MariaDB
+ * would keep the index entries of the rows that it skips, and could deadlock with those rows' holders. So there, the query
+ * locks each row by its primary key instead, in a subquery that the other databases take for a comment.
+ */
+record IndexLock(String before, String after) {
+
+    private static final String MARK = "{index lock}";
+
+    /** With that setting, the subquery would fail at a row which has changed since the query began. */
+    private static final String WITHOUT_SNAPSHOT_ISOLATION = "SET STATEMENT innodb_snapshot_isolation = OFF FOR ";
+
+    static IndexLock of(Dialect dialect, DataSource dataSource) throws SQLException {
+        if (dialect != Dialect.MARIADB) {
+            return new IndexLock("", "FOR UPDATE SKIP LOCKED");
+        }
+        try (Connection connection = dataSource.getConnection()) {
+            boolean lacksTheSetting = new Session(connection, UnaryOperator.identity())
+                    .texts("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
+                    .isEmpty();
+            return new IndexLock(lacksTheSetting ? "" : WITHOUT_SNAPSHOT_ISOLATION, "");
+        }
+    }
+
+    String complete(String sql) {
+        return sql.contains(MARK) ? before + sql.replace(MARK, after) : sql;
+    }
+}
