@@ -216,6 +216,25 @@ abstract class SchedulesContract extends Part {
     }
 
     @Test
+    void aWaitingJobOfAnotherHandlerOrQueueStandsInForNoTick() {
+        App app = manual();
+        app.limiter().pause("b");
+        app.schedules().put("handler", "@hourly", TOKYO, JobRequest.of("typo", ""));
+        app.schedules().put("queue", "@hourly", TOKYO, B.queue("typo"));
+        app.schedules().put("payload", "@hourly", TOKYO, B);
+        assertThat(app.after(HOUR)).isEmpty();
+
+        app.schedules().put("handler", "@hourly", TOKYO, A);
+        app.schedules().put("queue", "@hourly", TOKYO, B);
+        app.schedules().put("payload", "@hourly", TOKYO, JobRequest.of("b", "new"));
+
+        assertThat(app.after(HOUR)).extracting(LogEntry::handler).containsExactly("a");
+        assertThat(app.jobs().search(JobQuery.all().handler("b"), 0, 9))
+                .extracting(Job::queue)
+                .containsExactlyInAnyOrder("typo", "default", "default");
+    }
+
+    @Test
     void aScheduleThatCannotBeReadHoldsUpNoOther() {
         App app = manual();
         Stream.of("zone", "cron", "job").forEach(column -> {

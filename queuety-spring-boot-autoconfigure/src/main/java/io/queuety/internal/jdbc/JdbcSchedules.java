@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.queuety.JobSchedule;
 import io.queuety.internal.limit.Bounds;
-import io.queuety.internal.limit.Candidate;
-import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Schedules;
@@ -64,8 +62,10 @@ final class JdbcSchedules implements Schedules {
 
     private static final String MOVE_TICK = "UPDATE queuety_limits SET cron_tick = ? WHERE name = ? AND cron_tick = ?";
 
-    private static final String WAITING =
-            "SELECT {candidate} FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */ WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL";
+    private static final String WAITING = """
+            SELECT id, {handler}, queue, run_at, first_due_at, expire_after FROM queuety_jobs /*! FORCE INDEX (PRIMARY) */
+            WHERE id IN (?) AND worker_id IS NULL AND finished_at IS NULL
+            """;
 
     private static final String SAVE =
             "UPDATE queuety_schedules SET next_tick = ?, last_tick = ?, last_job = ? WHERE name = ?";
@@ -156,11 +156,11 @@ final class JdbcSchedules implements Schedules {
     }
 
     @Override
-    public Map<Long, Expiry> waiting(Collection<Long> jobs) {
+    public Map<Long, Waiting> waiting(Collection<Long> jobs) {
         return jobs.isEmpty()
                 ? Map.of()
-                : database.pinned(session -> session.query(WAITING, Rows::candidate, jobs)).stream()
-                        .collect(Collectors.toMap(Candidate::id, Candidate::expiry));
+                : database.pinned(session -> session.query(WAITING, JdbcSchedules::waitingJob, jobs)).stream()
+                        .collect(Collectors.toMap(Waiting::id, job -> job));
     }
 
     @Override
@@ -226,6 +226,10 @@ final class JdbcSchedules implements Schedules {
                 row.getLong(5),
                 row.getLong(6),
                 row.getLong(7));
+    }
+
+    private static Waiting waitingJob(ResultSet row, int index) throws SQLException {
+        return new Waiting(row.getLong(1), row.getString(2), row.getString(3), Rows.expiry(row, 5, row.getLong(4)));
     }
 
     private static JobSchedule schedule(ResultSet row, int index) throws SQLException {

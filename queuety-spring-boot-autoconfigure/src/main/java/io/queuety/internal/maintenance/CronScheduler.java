@@ -7,7 +7,6 @@ import io.queuety.internal.handler.Handler;
 import io.queuety.internal.handler.Handlers;
 import io.queuety.internal.jobs.DispatchAnnouncer;
 import io.queuety.internal.limit.Cost;
-import io.queuety.internal.limit.Expiry;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
@@ -17,6 +16,7 @@ import io.queuety.internal.store.NewJob;
 import io.queuety.internal.store.Schedules;
 import io.queuety.internal.store.Schedules.Row;
 import io.queuety.internal.store.Schedules.Ticks;
+import io.queuety.internal.store.Schedules.Waiting;
 import io.queuety.internal.store.Stamp;
 import io.queuety.internal.store.Store;
 import java.time.Duration;
@@ -179,18 +179,26 @@ public final class CronScheduler {
         }
     }
 
-    /** Keeps each schedule's first job, unless the job of its tick before still waits and has not expired. */
-    private static List<Ticks> coalesced(Schedules schedules, List<Ticks> due, long now) {
-        Map<Long, Expiry> waiting = schedules.waiting(
+    /** Keeps each schedule's first job, unless the job of its tick before still waits and stands in for it. */
+    private List<Ticks> coalesced(Schedules schedules, List<Ticks> due, long now) {
+        Map<Long, Waiting> waiting = schedules.waiting(
                 due.stream().map(ticks -> ticks.schedule().lastJob()).toList());
         List<Ticks> kept = new ArrayList<>();
         for (Ticks ticks : due) {
             NewJob first = ticks.jobs().get(0);
-            Expiry last = waiting.get(ticks.schedule().lastJob());
-            boolean waits = last != null && last.deadline(first.timing().handlersExpireAfter()) > now;
+            Waiting last = waiting.get(ticks.schedule().lastJob());
+            boolean waits = last != null && standsIn(last, first, now);
             kept.add(new Ticks(ticks.schedule(), waits ? List.of() : List.of(first), ticks.nextTick()));
         }
         return kept;
+    }
+
+    /** A job for a handler or queue that the schedule has since left may never run. */
+    private boolean standsIn(Waiting last, NewJob next, long now) {
+        StoredLimits limits = registry.last();
+        return last.handler().equals(next.handler())
+                && limits.queue(last.handler(), last.queue()).equals(limits.queue(next.handler(), next.queue()))
+                && last.expiry().deadline(next.timing().handlersExpireAfter()) > now;
     }
 
     private static NewJob job(Handler handler, Declaration.OfHandler stored, Instant tick) {

@@ -27,6 +27,9 @@ public interface Schedules {
     /** What has become of a schedule's due ticks: the jobs to make, and its next tick. */
     record Ticks(Row schedule, List<NewJob> jobs, long nextTick) {}
 
+    /** A job that an earlier tick made, and that is pending. */
+    record Waiting(long id, String handler, String queue, Expiry expiry) {}
+
     /** Returns the name of the row of a handler's own cron. No schedule's name ends in a space. */
     static String ofHandler(String handler) {
         return handler + " ";
@@ -53,8 +56,8 @@ public interface Schedules {
      */
     Optional<Row> lockOfHandler(Row schedule, long lastTick, long newTick);
 
-    /** Returns those of these jobs that are pending, each with its expiry. */
-    Map<Long, Expiry> waiting(Collection<Long> jobs);
+    /** Returns those of these jobs that are pending, by their ids. */
+    Map<Long, Waiting> waiting(Collection<Long> jobs);
 
     /** Makes the jobs of locked schedules, and stores their last and next ticks. */
     void save(List<Ticks> ticks);
