@@ -12,6 +12,7 @@ import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Priority;
 import io.queuety.support.ScratchDatabase;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -122,6 +123,19 @@ abstract class OrderedContract extends Part {
         assertThat(app.after(ofMinutes(5))).isEmpty();
         assertThat(app.job(ids.get(1)).status()).isEqualTo(JobStatus.CANCELLED);
         assertThat(app.after(HOUR)).extracting(LogEntry::jobId).containsExactly(ids.get(0), ids.get(2));
+    }
+
+    @Test
+    void theNextJobStartsInTheDrainThatFindsItsKeysFirstExpired() {
+        App app = manual(with(ORDERED, "handlers.a.retry-delays=1m"));
+        app.script().on("a", (payload, job) -> Assert.isTrue(payload.isEmpty(), "bad"));
+        app.dispatch(JobRequest.of("a", "bad").key("k").expireAfter(Duration.ofSeconds(20)));
+        long next = app.dispatch(A.key("k"));
+        assertThat(app.drain()).hasSize(1);
+
+        assertThat(app.after(Duration.ofSeconds(25)))
+                .extracting(LogEntry::jobId)
+                .containsExactly(next);
     }
 
     @Test

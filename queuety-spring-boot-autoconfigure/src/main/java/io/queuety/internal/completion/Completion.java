@@ -108,18 +108,17 @@ public final class Completion {
                         .toList());
     }
 
-    /** Ends jobs that can never start. */
-    public void reject(Unstartable jobs) {
-        fail(jobs.oversized());
-        expire(jobs.expired(), jobs.now());
+    /** Ends jobs that can never start, and returns their number. */
+    public int reject(Unstartable jobs) {
+        return fail(jobs.oversized()) + expire(jobs.expired(), jobs.now());
     }
 
-    private void fail(List<OversizedJob> jobs) {
+    private int fail(List<OversizedJob> jobs) {
         if (jobs.isEmpty()) {
-            return;
+            return 0;
         }
         Map<Long, String> reasons = jobs.stream().collect(Collectors.toMap(OversizedJob::id, OversizedJob::reason));
-        endLocked(tx -> tx.endings().lockPending(List.copyOf(reasons.keySet())), job -> {
+        return endLocked(tx -> tx.endings().lockPending(List.copyOf(reasons.keySet())), job -> {
             log.warn("Job {} of '{}' has failed. {}", job.id(), job.handler(), reasons.get(job.id()));
             return Ending.ofWaiting(job, JobStatus.FAILED, reasons.get(job.id()));
         });

@@ -75,7 +75,7 @@ public final class ManualWorker {
                 lease.renew();
             }
             round = claimer.claim(ONE_JOB, lease.valid().orElseThrow());
-            completion.reject(round.unstartable());
+            boolean rejected = completion.reject(round.unstartable()) > 0;
             for (Claim claim : round.claims()) {
                 runs.addAll(run(claim));
                 claimer.onNewJobs();
@@ -86,7 +86,7 @@ public final class ManualWorker {
             boolean expired = round.settled() && expirer.runWhole();
             // A listener may dispatch a job.
             boolean listened = failures.await(LISTENERS_PATIENCE);
-            freed = followUps.finish() || expired || listened;
+            freed = followUps.finish() || rejected || expired || listened;
             if (freed) {
                 claimer.onNewJobs();
             } else if (round.claims().isEmpty() && !round.settled()) {
