@@ -46,7 +46,7 @@ public record Explanation(
         NO_WORKER,
         /** It is running. */
         RUNNING,
-        /** It has completed, failed or been cancelled. */
+        /** It has completed, failed, expired or been cancelled. */
         FINISHED
     }
 }

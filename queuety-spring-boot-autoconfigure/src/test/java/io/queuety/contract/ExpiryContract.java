@@ -97,6 +97,16 @@ abstract class ExpiryContract extends Part {
     }
 
     @Test
+    void aJobThatHasExpiredAndIsNotYetCancelledSaysSo() {
+        App app = manual();
+        long id = app.dispatch(A.expireAfter(ofMinutes(1)));
+        app.tester().advance(ofMinutes(2));
+
+        assertThat(app.explain(id).message()).startsWith("It expired at ").contains("will not start");
+        assertThat(app.explain(id).estimatedStart()).isEmpty();
+    }
+
+    @Test
     void noRetryStartsLateAndARetryByHandCountsAfresh() {
         App app = manual("handlers.a.retry-delays=3m", "handlers.a.max-attempts=9");
         app.script().on("a", Script.FAIL);

@@ -187,7 +187,7 @@ public final class Explainer {
         };
     }
 
-    private static Explanation timeless(Reason reason, String message, long ahead) {
+    static Explanation timeless(Reason reason, String message, long ahead) {
         return new Explanation(
                 reason, message, Optional.empty(), Optional.empty(), Optional.empty(), ahead, Optional.empty());
     }

@@ -39,7 +39,10 @@ final class OtherWaits {
             whole = underQueuesCap(whole, job, view);
         }
         long deadline = needs.expiry().deadline(view.limits().expireAfter(job.handler()));
-        return deadline == Micros.NEVER || needs.blocked() ? whole : expiring(whole, Micros.instant(deadline));
+        if (deadline == Micros.NEVER || needs.blocked()) {
+            return whole;
+        }
+        return deadline <= view.now() ? expired(Micros.instant(deadline)) : expiring(whole, Micros.instant(deadline));
     }
 
     private Explanation inKeyOrder(Explanation said, Job job, long now) {
@@ -96,6 +99,14 @@ final class OtherWaits {
                                 + ").",
                         said.estimatedStart())
                 : said;
+    }
+
+    private static Explanation expired(Instant deadline) {
+        return Explainer.timeless(
+                Reason.FINISHED,
+                "It expired at " + deadline.truncatedTo(ChronoUnit.SECONDS)
+                        + ", so it will not start. A worker will cancel it.",
+                0);
     }
 
     /** Jobs ahead of it may expire too, so a late estimate says nothing. */
