@@ -69,7 +69,7 @@ public final class JobRequest {
         return Optional.ofNullable(fields.handlerClass);
     }
 
-    /** Returns the handler's name. */
+    /** Returns the handler's name. One from an annotation is as written there, so it may hold a placeholder. */
     public String handler() {
         return fields.handler;
     }
