@@ -78,10 +78,14 @@ class SoakTests {
                         "log rows",
                         "other rows",
                         "table kB")) {
-                    long[] means = meansOfThirds(rig.journal.facts(gauge), start, length);
+                    List<Fact> samples = rig.journal.facts(gauge);
+                    softly.assertThat(samples)
+                            .as("%s is measured", gauge)
+                            .anyMatch(sample -> Long.parseLong(sample.key()) > 0);
+                    long[] means = meansOfThirds(samples, start, length);
                     System.out.printf("%-12s %8d %8d %8d%n", gauge, means[0], means[1], means[2]);
                     // In the first third, caches and tables are still filling.
-                    softly.assertThat(means[2]).as(gauge).isBetween(1L, means[1] + Math.max(2, means[1] / 10));
+                    softly.assertThat(means[2]).as(gauge).isLessThanOrEqualTo(means[1] + Math.max(2, means[1] / 10));
                 }
             });
             Set<Long> ended = rig.journal.facts("end").stream().map(Fact::job).collect(toSet());
