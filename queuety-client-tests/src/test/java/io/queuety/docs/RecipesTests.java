@@ -4,6 +4,7 @@ import static io.queuety.Outcome.COMPLETED;
 import static io.queuety.Outcome.DEFERRED;
 import static io.queuety.Outcome.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.web.client.match.MockRestRequestMatchers.requestTo;
 import static org.springframework.test.web.client.response.MockRestResponseCreators.withStatus;
 import static org.springframework.test.web.client.response.MockRestResponseCreators.withSuccess;
@@ -15,6 +16,7 @@ import io.queuety.JobRequest;
 import io.queuety.Limit;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
+import io.queuety.PermitRefusedException;
 import io.queuety.QueuetyJobRepository;
 import io.queuety.QueuetyRateLimiter;
 import io.queuety.QueuetySchedules;
@@ -31,6 +33,7 @@ import io.queuety.test.QueuetyTester;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,7 +83,7 @@ class RecipesTests {
         standIn = StandIn.start();
         RestClient.Builder http = RestClient.builder();
         endpoints = MockRestServiceServer.bindTo(http).ignoreExpectOrder(true).build();
-        recipes = RecipeApplication.start(Page.RECIPES, classes, standIn, http.build());
+        recipes = RecipeApplication.start(withVariants(classes), classes, standIn, http.build());
         tester = recipes.context().getBean(QueuetyTester.class);
         limiter = recipes.context().getBean(QueuetyRateLimiter.class);
     }
@@ -136,6 +139,22 @@ class RecipesTests {
                 .sum();
         assertThat(recipes.call("Tenants", "invoices", YearMonth.now(ZoneOffset.UTC)))
                 .isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
+    }
+
+    @Test
+    void aWebRequestIsBilledToItsTenantAndRefusedOnceTheMoneyIsGone() {
+        assertThat(recipes.call("Tenants", "chat", "acme", "Text")).isInstanceOf(String.class);
+
+        long micros = account.calls().stream()
+                .mapToLong(call -> 3 * call.input() + 15 * call.output())
+                .sum();
+        assertThat(recipes.call("Tenants", "invoices", YearMonth.now(ZoneOffset.UTC)))
+                .isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
+
+        limiter.registerUnit("spend", "acme", "micros", micros + 10_000);
+        assertThatThrownBy(() -> recipes.call("Tenants", "chat", "acme", "Text"))
+                .isInstanceOf(PermitRefusedException.class);
+        assertThat(account.calls()).hasSize(1);
     }
 
     @Test
@@ -358,6 +377,12 @@ class RecipesTests {
 
         tester.advance(HOUR);
         assertThat(tester.drain()).extracting(LogEntry::handler).containsOnly("send-invoice");
+    }
+
+    /** The manual's page comes first, so that a complaint has its line numbers. */
+    private static Page withVariants(Path directory) throws IOException {
+        String variants = Files.readString(Path.of("src/test/resources/recipe-variants.md"));
+        return new Page(Files.writeString(directory.resolve("recipes.md"), Page.RECIPES.text() + variants));
     }
 
     private static QueuetyJobRepository jobs() {
