@@ -4,8 +4,9 @@ import io.queuety.support.TestDatabase;
 import org.junit.jupiter.api.Tag;
 
 @Tag("h2-contract")
-class H2ContractTests extends Contract {
-    H2ContractTests() {
+class H2LimitsContractTests extends LimitsHalf {
+
+    H2LimitsContractTests() {
         super(TestDatabase.H2);
     }
 }
