@@ -122,31 +122,6 @@
   </build>
 
   <profiles>
-    <!-- Without a database server, the build takes a few minutes, and its last module says what it has left out. -->
-    <profile>
-      <id>short</id>
-      <activation>
-        <property>
-          <name>!env.TEST_POSTGRESQL_URL</name>
-        </property>
-      </activation>
-      <properties>
-        <excludedGroups>slow</excludedGroups>
-        <surefire.excludesFile>${maven.multiModuleProjectDirectory}/.ci/not-in-short-build</surefire.excludesFile>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <test.containers>false</test.containers>
-              </systemPropertyVariables>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <!-- Outside the default build, so that other queues never enter it. benchmarks/run turns it on. -->
     <profile>
       <id>benchmarks</id>
@@ -154,7 +129,7 @@
         <module>benchmarks</module>
       </modules>
     </profile>
-    <!-- The formatter, the linter and the null checker. -Dquick leaves them out. -->
+    <!-- The formatter, the linter and the null checker. -Dquick leaves them out, and so does the short build. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -225,6 +200,51 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Without a database server, the build takes about four minutes, and its last module says what it has left out.
+         It turns the checks off, and so must come after them. -->
+    <profile>
+      <id>short</id>
+      <activation>
+        <property>
+          <name>!env.TEST_POSTGRESQL_URL</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+        <surefire.excludesFile>${maven.multiModuleProjectDirectory}/.ci/not-in-short-build</surefire.excludesFile>
+        <forkCount>2</forkCount>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <test.containers>false</test.containers>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -203,10 +203,11 @@
                 <configuration>
                   <target>
                     <echo level="warning" message="This was the short build, since TEST_POSTGRESQL_URL is not set."/>
-                    <echo level="warning" message="It left out the tests that need PostgreSQL, MySQL or MariaDB, several processes or a browser,"/>
-                    <echo level="warning" message="and those that are tagged slow or listed in .ci/not-in-short-build. To run them all:"/>
-                    <echo level="warning" message="  .ci/run --all        on Debian 12 as root; it installs and starts the servers"/>
-                    <echo level="warning" message="  mvn verify -P-short  with Docker, or with servers as docs/contributing.md describes"/>
+                    <echo level="warning" message="It left out the formatter and the linters, the tests that need PostgreSQL, MySQL or MariaDB, several"/>
+                    <echo level="warning" message="processes or a browser, and those that are tagged slow or listed in .ci/not-in-short-build. To run them:"/>
+                    <echo level="warning" message="  .ci/run --all                          all, on Debian 12 as root; it installs and starts the servers"/>
+                    <echo level="warning" message="  mvn clean verify -P-short              all, with Docker, or with servers as docs/contributing.md describes"/>
+                    <echo level="warning" message="  mvn clean verify -P-short -DskipTests  only the formatter and the linters"/>
                   </target>
                 </configuration>
               </execution>
