@@ -2,6 +2,7 @@ package io.queuety;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -61,6 +62,7 @@ public final class Limit {
     }
 
     /** Returns the most runs, or the most cost if weighted, in any one window. */
+    @JsonProperty
     public long max() {
         return fields.max;
     }
@@ -75,21 +77,25 @@ public final class Limit {
     }
 
     /** Returns the window's length. For a limit that resets, it is the length of the current period. */
+    @JsonProperty
     public Duration window() {
         return fields.window;
     }
 
     /** Returns the cron expression of a limit that resets. */
+    @JsonProperty
     public Optional<String> resets() {
         return Optional.ofNullable(fields.schedule).map(ResetSchedule::cron);
     }
 
     /** Returns the time zone of a limit that resets. */
+    @JsonProperty
     public Optional<ZoneId> zone() {
         return Optional.ofNullable(fields.schedule).map(ResetSchedule::zone);
     }
 
     /** Returns when the current period of a limit that resets ends. */
+    @JsonProperty
     public Optional<Instant> nextReset() {
         return Optional.ofNullable(fields.nextReset);
     }
@@ -111,6 +117,7 @@ public final class Limit {
     }
 
     /** Returns whether a failed run keeps its place. */
+    @JsonProperty
     public boolean countFailures() {
         return fields.countFailures;
     }
@@ -121,6 +128,7 @@ public final class Limit {
     }
 
     /** Returns the instant from which a run holds its place for one more window. */
+    @JsonProperty
     public CountFrom countFrom() {
         return fields.countFrom;
     }
@@ -135,6 +143,7 @@ public final class Limit {
     }
 
     /** Returns whether starts are spread evenly over the window. */
+    @JsonProperty
     public boolean paced() {
         return fields.paced;
     }
@@ -149,6 +158,7 @@ public final class Limit {
     }
 
     /** Returns whether each key has a window of its own. */
+    @JsonProperty
     public boolean perKey() {
         return fields.perKey;
     }
@@ -159,6 +169,7 @@ public final class Limit {
     }
 
     /** Returns whether a job takes its cost instead of one place. A limit with a unit always is. */
+    @JsonProperty
     public boolean weighted() {
         return fields.weighted || fields.unit != null;
     }
@@ -169,6 +180,7 @@ public final class Limit {
     }
 
     /** Returns the unit, in lower case, whose cost a job takes. */
+    @JsonProperty
     public Optional<String> unit() {
         return Optional.ofNullable(fields.unit);
     }
@@ -179,6 +191,7 @@ public final class Limit {
     }
 
     /** Returns the most of each unit in any one window. The names are in lower case. */
+    @JsonProperty
     public Map<String, Long> units() {
         return fields.units;
     }
@@ -196,6 +209,7 @@ public final class Limit {
     }
 
     /** Returns how much of the max is only for high and urgent jobs and for permits. */
+    @JsonProperty
     public long reserve() {
         return fields.reserve;
     }

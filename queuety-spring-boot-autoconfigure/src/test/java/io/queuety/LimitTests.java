@@ -2,14 +2,18 @@ package io.queuety;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class LimitTests {
 
@@ -21,6 +25,16 @@ class LimitTests {
                 .containsExactly("2027-03-28T01:30:00Z", "2027-03-29T00:30:00Z");
         assertThat(resets("0 30 2 * * *", "2027-10-30T12:00:00Z", 2))
                 .containsExactly("2027-10-31T00:30:00Z", "2027-11-01T01:30:00Z");
+    }
+
+    @Test
+    void aControllerCanReturnItAsJson() {
+        JsonNode json =
+                new JsonMapper().valueToTree(Limit.of(50, Duration.ofMinutes(1)).units(Map.of("input", 30L)));
+
+        assertThat(json.path("max").asLong()).isEqualTo(50);
+        assertThat(json.path("window").asString()).isEqualTo("PT1M");
+        assertThat(json.path("units").path("input").asLong()).isEqualTo(30);
     }
 
     @Test
