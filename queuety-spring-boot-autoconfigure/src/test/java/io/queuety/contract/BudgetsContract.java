@@ -267,6 +267,37 @@ abstract class BudgetsContract extends Part {
     }
 
     @Test
+    void oneKeysLargeReportsHoldNoOtherKeyWhoseRunsAreSmall() {
+        App app = manual(BY_HAND);
+        app.script().on("a", (payload, job) -> job.reportCost("output", payload.equals("large") ? 50_000 : 50));
+        app.limiter().registerUnit("spend", "rich", "micros", 1_000_000);
+        app.dispatch(A.key("small"));
+        app.drain();
+        app.dispatch(JobRequest.of("a", "large").key("rich"));
+        app.drain();
+        RetentionStep.runAfter(app, Duration.ofDays(10));
+
+        app.dispatch(20, A.key("small"));
+
+        assertThat(app.drain())
+                .as("each is admitted with twice its key's own 100")
+                .hasSize(8);
+        assertThat(spent(app, "small")).isEqualTo(900);
+    }
+
+    @Test
+    void keysWhoseRunsAreAlikeSpendTheirWholeBudgets() {
+        App app = manual(BY_HAND);
+        app.script().on("a", (payload, job) -> job.reportCost("output", 50));
+        app.dispatch(12, A.key("one"));
+        app.dispatch(12, A.key("other"));
+
+        app.drain();
+
+        assertThat(List.of(spent(app, "one"), spent(app, "other"))).containsOnly(1_000L);
+    }
+
+    @Test
     void aRetryDoesNotPayAgainForAFinishedStep() {
         App app = manual(BY_HAND);
         app.script().on("a", (payload, job) -> {

@@ -157,11 +157,17 @@ final class JdbcHousekeeping implements Housekeeping {
     }
 
     @Override
-    public void deleteIdleKeys(String name, long now, long pacedBefore) {
+    public void deleteIdleKeys(String name, long now, long windowStart) {
         database.transaction(session -> {
             // Under the name's lock, like every other write to its keys.
             session.longs("SELECT turn FROM queuety_limits WHERE name = ? FOR UPDATE", name);
-            return session.update(DELETE_IDLE_KEYS, name, pacedBefore, now, now - FAILURES_KEPT, now - FAILURES_KEPT);
+            return session.update(
+                    DELETE_IDLE_KEYS,
+                    name,
+                    windowStart,
+                    now,
+                    now - FAILURES_KEPT,
+                    Math.min(windowStart, now - FAILURES_KEPT));
         });
     }
 

@@ -8,6 +8,7 @@ import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.RetryAfter;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Demand;
+import io.queuety.internal.limit.HighWater;
 import io.queuety.internal.limit.Keys;
 import io.queuety.internal.limit.Learned;
 import io.queuety.internal.limit.Ledger;
@@ -19,6 +20,7 @@ import io.queuety.internal.limit.Quota;
 import io.queuety.internal.provider.HeaderReading;
 import io.queuety.internal.provider.ProviderAnswer;
 import io.queuety.internal.provider.Rebuff;
+import io.queuety.internal.registry.Estimates;
 import io.queuety.internal.registry.HandlerLimits;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
@@ -156,7 +158,11 @@ public final class ProviderBooks implements AutoCloseable {
                                     ? reports.admission().cost()
                                     : jobs.get(0).cost(),
                             sample)
-                    .ifPresent(learned -> save(demand.handler(), learned));
+                    .ifPresent(learned -> save(new NameAndKey(demand.handler(), ""), learned));
+            Long money = sample.get(Prices.MICROS);
+            if (money != null && !limits.limitsOf(demand).pricesCalls()) {
+                limits.budgetOfKey(demand).ifPresent(row -> learnForKey(row, demand.handler(), money));
+            }
         } catch (DataAccessException e) {
             onFailure(e);
         }
@@ -335,10 +341,22 @@ public final class ProviderBooks implements AutoCloseable {
         return sample;
     }
 
-    private void save(String handler, Map<String, Long> learned) {
-        NameAndKey row = new NameAndKey(handler, "");
+    /** Keys are too many to follow in memory, so each run's money is compared with what is stored. */
+    private void learnForKey(NameAndKey row, String handler, long money) {
+        String name = Estimates.ofHandler(handler);
+        Long known = read(store, row).estimates().get(name);
+        if (known == null || money > known || money < known / 2) {
+            save(
+                    row,
+                    Map.of(
+                            name,
+                            known == null ? money : (long) Math.ceil(HighWater.after((double) known, (double) money))));
+        }
+    }
+
+    private void save(NameAndKey row, Map<String, Long> learned) {
         store.inTransaction(tx -> {
-            long now = tx.lock(List.of(handler)).stamp().now();
+            long now = tx.lock(List.of(row.name())).stamp().now();
             tx.limits().saveLearned(row, read(tx, row).withEstimates(learned), now);
             return row;
         });

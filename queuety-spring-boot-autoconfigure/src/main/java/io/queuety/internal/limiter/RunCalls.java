@@ -144,7 +144,7 @@ public final class RunCalls {
             roomSetAside = false;
             if (used != null) {
                 reports.reportMetered(used, true);
-            } else if (!limits().metered().isEmpty() && !limits().prices().isEmpty()) {
+            } else if (limits().pricesCalls()) {
                 reports.presumeFree();
             }
         }

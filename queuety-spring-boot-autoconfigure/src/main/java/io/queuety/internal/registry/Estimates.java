@@ -17,18 +17,30 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
 
     /** Returns what adds to a cost each estimate that has been learned. */
     public UnaryOperator<Cost> filler() {
-        HandlerLimits own = limits.stored().limitsOf(demand);
-        UnaryOperator<Cost> usual = usualCost();
-        if (own.metered().isEmpty() || own.prices().isEmpty()) {
-            return usual;
-        }
-        // Each metered call asks for its own money. A guess from other keys' runs would hold a key that can afford its
-        // calls.
-        return cost -> usual.apply(cost).with(Map.of(Prices.MICROS, given(cost, own.prices())));
+        // Each metered call asks for its own money, so a guess would only hold a key that can afford its calls.
+        return filler(limits.stored().limitsOf(demand).pricesCalls() ? 0 : mostGuessedMoney());
     }
 
     /** Returns the same for a forecast, which must also know what metered calls usually come to in money. */
     public UnaryOperator<Cost> usualCost() {
+        return filler(mostGuessedMoney());
+    }
+
+    /** Returns the name under which a budget's key remembers what a handler's runs cost it. No unit has a line break. */
+    public static String ofHandler(String handler) {
+        return Prices.MICROS + "\n" + handler;
+    }
+
+    /** The handler's estimate comes from all keys' runs, and one key's large runs must not keep others from their money. */
+    private long mostGuessedMoney() {
+        return limits.stored()
+                .budgetOfKey(demand)
+                .map(row -> limits.keyRow(row).learned().estimates().get(ofHandler(demand.handler())))
+                .map(own -> 2 * own)
+                .orElse(Long.MAX_VALUE);
+    }
+
+    private UnaryOperator<Cost> filler(long mostGuessed) {
         StoredLimits stored = limits.stored();
         HandlerLimits own = stored.limitsOf(demand);
         if (!own.estimated()) {
@@ -40,11 +52,19 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
                 .distinct()
                 .toList();
         // Or the estimates would make it look as if its caller had named some units, and forgotten a limit's own.
-        return cost -> (cost.units().isEmpty() || demand.taker() == Demand.Taker.CALL
+        UnaryOperator<Cost> guess = cost -> (cost.units().isEmpty() || demand.taker() == Demand.Taker.CALL
                         ? cost.orElse(each(plainUnits, cost.plain()))
                         : cost)
                 .orElse(price(cost, own.prices(), estimates))
                 .orElse(estimates);
+        if (mostGuessed == Long.MAX_VALUE) {
+            return guess;
+        }
+        return cost -> {
+            Cost guessed = guess.apply(cost);
+            long money = Math.min(mostGuessed, guessed.units().getOrDefault(Prices.MICROS, mostGuessed));
+            return guessed.with(Map.of(Prices.MICROS, Math.max(given(cost, own.prices()), money)));
+        };
     }
 
     /** Returns the cost that a run is entered with. Where nothing has been learned of a unit, it is 1. */

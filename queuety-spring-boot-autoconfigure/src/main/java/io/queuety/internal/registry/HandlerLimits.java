@@ -45,6 +45,11 @@ public record HandlerLimits(
         return units.contains(unit) || (unit.equals(Prices.MICROS) && !prices.isEmpty());
     }
 
+    /** Returns whether a run's money is that of its metered calls. */
+    public boolean pricesCalls() {
+        return !metered.isEmpty() && !prices.isEmpty();
+    }
+
     /** Returns whether a run is admitted with estimates. */
     public boolean estimated() {
         return !units.isEmpty() || !prices.isEmpty();

@@ -190,6 +190,19 @@ public final class StoredLimits {
                 .isPresent();
     }
 
+    /** Returns the row of a demand's key in the first of its budgets that holds for each key. */
+    public Optional<NameAndKey> budgetOfKey(Demand demand) {
+        HandlerLimits limits = limitsOf(demand);
+        return !limits.units().contains(Prices.MICROS)
+                ? Optional.empty()
+                : limits.names().stream()
+                        .filter(name -> isBudget(name)
+                                && perKey(name)
+                                && !demand.key(name).isEmpty())
+                        .findFirst()
+                        .map(name -> new NameAndKey(name, demand.key(name)));
+    }
+
     /** Returns the ways in which a demand may start, in the order in which they are tried. */
     public List<Way> ways(Demand demand) {
         List<Way> ways = List.of(Way.of(demand));

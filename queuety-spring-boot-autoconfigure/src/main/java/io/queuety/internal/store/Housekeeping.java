@@ -31,8 +31,8 @@ public interface Housekeeping {
     /** Returns the names that have a key with neither a plan nor a pause. */
     List<String> namesWithIdleKeys(long now);
 
-    /** Deletes those keys of a name, unless they were paced after an instant. */
-    void deleteIdleKeys(String name, long now, long pacedBefore);
+    /** Deletes those keys of a name, unless they were paced or have learned something within its window. */
+    void deleteIdleKeys(String name, long now, long windowStart);
 
     /** Deletes everything but declarations and leases. */
     void clear();
