@@ -31,6 +31,10 @@ record JobCondition(String sql, List<Object> args) {
             JobStatus status = query.status().get();
             // A literal, so that PostgreSQL can use its partial indexes.
             filter = filter.with(status == JobStatus.COMPLETED ? "s.id IS NULL" : "s.status = '" + status.name() + "'");
+            if (status != JobStatus.COMPLETED) {
+                // Or the database may begin with the handler's jobs, nearly all of which have completed.
+                filter = filter.and("s.handler = ?", query.handler());
+            }
         }
         if (query.queue().isPresent()) {
             String queue = query.queue().get();
