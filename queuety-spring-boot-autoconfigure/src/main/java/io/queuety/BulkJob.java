@@ -13,7 +13,7 @@ public interface BulkJob<T> {
 
     /**
      * Returns the job's own context. Its attempt, steps, progress and result are this job's alone, and a cost that it reports
-     * replaces this job's part of the run's. It refuses {@code await} and {@code sleep}, which would end the run for all.
+     * replaces this job's part of the run's. It refuses {@code await} and {@code sleep}, which would end the run for all. An abort interrupts the thread only once all of the run's jobs are aborted.
      */
     JobContext context();
 

@@ -24,7 +24,7 @@ public interface QueuetySchedules {
     /** Removes a schedule, and returns whether there was one. The jobs that it has made stay. */
     boolean remove(String name);
 
-    /** Returns the schedule with this name. */
+    /** Returns the schedule with this name. A handler's own cron is not found here, nor listed. */
     Optional<JobSchedule> find(String name);
 
     /** Returns a page of up to 1,000 schedules in the order of their names. Pages are numbered from 0. */

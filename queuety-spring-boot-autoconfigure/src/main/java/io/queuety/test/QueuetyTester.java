@@ -13,7 +13,7 @@ public interface QueuetyTester {
     /** Runs jobs, one at a time, until none is due and has room. Returns their runs in order, with an entry for each job of a bulk run. */
     List<LogEntry> drain();
 
-    /** Moves Queuety's time forward in this process: windows, delays, back-offs, expiry, pauses and ticks follow it. */
+    /** Moves Queuety's time forward in this process: windows, delays, back-offs, expiry, pauses and ticks follow it. Several ticks of a schedule that coalesces make one job. */
     void advance(Duration duration);
 
     /** Deletes every job, log row, schedule, registered limit and pause in the database, and puts the time back. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param payloadType what its payload is read into; {@code Void} if it takes none
  */
-public record Handler(String name, HandlerSettings settings, Type payloadType, Invoker invoker) {
+public record Handler(HandlerSettings settings, Type payloadType, Invoker invoker) {
 
     /** Calls the user's code, through its proxy, and throws what that throws. */
     @FunctionalInterface

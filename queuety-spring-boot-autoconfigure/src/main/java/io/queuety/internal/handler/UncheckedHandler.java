@@ -28,7 +28,7 @@ record UncheckedHandler(String name, AnnotatedHandler annotated, Handler.Invoker
     /** Returns the checked handler, which takes from these limits besides its own. */
     Handler settle(PropertyOptions.Defaults defaults, KnownProviders providers, List<String> limits) {
         HandlerSettings settings = checked(name, annotated, () -> settings(defaults, providers, limits));
-        return new Handler(name, settings, annotated.payloadType(), invoker);
+        return new Handler(settings, annotated.payloadType(), invoker);
     }
 
     private HandlerSettings settings(PropertyOptions.Defaults defaults, KnownProviders providers, List<String> limits) {

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessException;
 
-/** Creates or checks Queuety's tables. Its Flyway is never a bean, which would switch the host's off. */
+/** Creates or checks Queuety's tables. Its Flyway is never a bean, which would switch the host's off, and reads no {@code spring.flyway.*}. */
 public final class Migrator {
 
     private static final Logger log = LoggerFactory.getLogger(Migrator.class);

@@ -32,10 +32,6 @@ public record Candidate(
         this(id, runAt, cost, unique, expiry, share, null);
     }
 
-    public Candidate costing(Cost other) {
-        return new Candidate(id, runAt, other, unique, expiry, share, followers);
-    }
-
     public Candidate leading(Followers others) {
         return new Candidate(id, runAt, cost, unique, expiry, share, others);
     }

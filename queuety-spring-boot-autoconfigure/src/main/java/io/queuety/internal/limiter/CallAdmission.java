@@ -190,7 +190,7 @@ record CallAdmission(
             owner.useOwnPlace(own);
             owner.reports().beginCall();
         }
-        return new CallRoom(plan, price, ask, grant, host, owner == null, own, kind, expected, most);
+        return new CallRoom(plan, price, ask, grant, host, owner == null, own, kind, most);
     }
 
     /** Its run is in the usage of the limits that both have. */

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param host the run whose places it uses: its own, or one that has lent them
  * @param own the limits in which it counts by its run's place alone
  * @param kind tells it from calls whose tokens say nothing of its own
- * @param expected the tokens that its cost was estimated from
  * @param most the tokens that it is billed for until its answer says otherwise
  */
 record CallRoom(
@@ -24,7 +23,7 @@ record CallRoom(
         boolean borrowed,
         Set<String> own,
         List<?> kind,
-        Tokens expected,
+
         Tokens most) {
 
     /** Returns the bill of its own run. A call that belongs to none is a run by itself. */
