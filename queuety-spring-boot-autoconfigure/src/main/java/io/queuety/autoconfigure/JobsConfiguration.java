@@ -31,7 +31,7 @@ import org.springframework.core.env.Environment;
 
 /** Wires dispatching, and what follows from a job's end. That is done aside, since a caller that holds a connection may wait for it. */
 @Configuration(proxyBeanMethods = false)
-@Import({DispatchAnnouncer.class, FinishWaiters.class, Explainer.class, SignalSender.class})
+@Import({DispatchAnnouncer.class, FinishWaiters.class, Explainer.class})
 class JobsConfiguration {
 
     @Bean
@@ -59,6 +59,11 @@ class JobsConfiguration {
             FollowUps followUps,
             Telemetry telemetry) {
         return new Dispatcher(store.dispatches(), store.aside().debounces(), requests, announcer, followUps, telemetry);
+    }
+
+    @Bean
+    SignalSender queuetySignalSender(Store store, Payloads payloads, SignalDelivery delivery) {
+        return new SignalSender(store.signals(), store.dispatches(), payloads, delivery);
     }
 
     @Bean

@@ -3,6 +3,7 @@ package io.queuety.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.queuety.Explanation;
 import io.queuety.Explanation.Reason;
@@ -15,16 +16,21 @@ import io.queuety.JobStatus;
 import io.queuety.LogEntry;
 import io.queuety.Outcome;
 import io.queuety.QueuetyTemplate;
+import io.queuety.internal.completion.Completion;
+import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.store.Store;
 import io.queuety.support.ScratchDatabase;
 import java.io.IOException;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.TransactionDefinition;
@@ -127,6 +133,56 @@ abstract class WaitsContract extends Part {
     }
 
     @Test
+    void anAwaitThatBeginsWhileItsSignalIsCommittingGetsIt() {
+        App app = worker("worker.sleep=20ms");
+        assumeThat(app.jdbc().execute((Connection same) -> same.getMetaData().getDatabaseProductName()))
+                .as("Elsewhere a signal commits before it is delivered")
+                .isEqualTo("PostgreSQL");
+        app.script().on("a", AWAIT);
+        long first = app.dispatch(JobRequest.of("a", "slow"));
+        soon().until(() -> app.jobs().waitOf(first).isPresent());
+        Supplier<Long> blocked = () -> app.jdbc()
+                .queryForObject(
+                        "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+                        Long.class);
+
+        try (OpenTransaction inTheWay =
+                OpenTransaction.in(app, () -> app.jdbc().execute("SELECT 1 FROM queuety_waits FOR UPDATE"))) {
+            CompletableFuture<Boolean> sent = CompletableFuture.supplyAsync(
+                    () -> app.queuety().signal("slow", "go"), work -> new Thread(work).start());
+            soon().until(() -> blocked.get() == 1);
+            long second = app.dispatch(JobRequest.of("a", "slow"));
+            soon().until(() -> blocked.get() == 2 || app.jobs().waitOf(second).isPresent());
+            inTheWay.rollBack();
+            assertThat(sent.join()).isTrue();
+        }
+
+        app.awaitCount(JobStatus.COMPLETED, 2);
+    }
+
+    @Test
+    void aJobThatIsLockedWhenItsSignalComesGetsItAfterwards() {
+        App app = worker("worker.sleep=20ms");
+        app.script().on("a", AWAIT);
+        List<Long> ids = app.dispatch(2, JobRequest.of("a", "go"));
+        soon().until(() -> ids.stream().allMatch(id -> app.jobs().waitOf(id).isPresent()));
+
+        try (OpenTransaction inTheWay = OpenTransaction.in(
+                app,
+                () -> app.jdbc().queryForList("SELECT id FROM queuety_states WHERE id = ? FOR UPDATE", ids.get(0)))) {
+            assertThat(client().queuety().signal("go", "now")).isTrue();
+            app.awaitStatus(ids.get(1), JobStatus.COMPLETED);
+            assertThat(app.context().getBean(Store.class).signals().undelivered())
+                    .containsExactly("go");
+            inTheWay.rollBack();
+        }
+
+        app.awaitCount(JobStatus.COMPLETED, 2);
+        soon().until(() ->
+                app.context().getBean(Store.class).signals().undelivered().isEmpty());
+    }
+
+    @Test
     void anAwaitThatHasTimedOutStaysSoAndAValueOutlivesItsSignal() {
         App app = manual();
         app.script().on("a", (payload, job) -> {
@@ -207,7 +263,7 @@ abstract class WaitsContract extends Part {
         long id = app.dispatch(JobRequest.of("a", "left"));
         soon().until(() -> app.jobs().waitOf(id).isPresent());
 
-        app.context().getBean(Store.class).signals().send("left", "\"found\"");
+        app.jdbc().update("INSERT INTO queuety_signals (name, signal_value) VALUES ('left', '\"found\"')");
 
         app.awaitStatus(id, JobStatus.COMPLETED);
         assertThat(app.jobs().result(id, String.class)).contains("found");
@@ -248,6 +304,26 @@ abstract class WaitsContract extends Part {
 
         assertThat(app.count(JobStatus.COMPLETED)).isEqualTo(3);
         assertThat(app.jobs().waitOf(sleeper).orElseThrow().name()).isEqualTo("second");
+    }
+
+    @Test
+    void aJobThatIsBackFromAWaitIsSuspectedOfACrashOnlyOnceItsWorkerIsLost() {
+        App app = manual();
+        app.script().on("a", AWAIT);
+        long id = app.dispatch(JobRequest.of("a", "go"));
+        app.drain();
+        app.queuety().signal("go", "now");
+        Capacity one = new Capacity(1, 1, false);
+
+        assertThat(app.claim(one).claims())
+                .singleElement()
+                .matches(claim -> claim.attempts().resumed());
+        app.jdbc().update("UPDATE queuety_states SET lease_id = -1");
+        app.context().getBean(Completion.class).rescue(List.of(id));
+
+        assertThat(app.claim(one).claims())
+                .singleElement()
+                .matches(claim -> !claim.attempts().resumed());
     }
 
     @Test

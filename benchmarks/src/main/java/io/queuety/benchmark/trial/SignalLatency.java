@@ -13,8 +13,8 @@ import io.queuety.benchmark.process.Jvm;
 import io.queuety.benchmark.process.Node;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Takes the median time from before a signal to the start of the job that awaits it in another, idle process, as {@link Latency} does. */
@@ -55,28 +55,35 @@ public record SignalLatency() implements Trial {
 
         Meter meter = lab.meter(database, workers.first());
         long meanGap = span.toNanos() / jobs;
-        Map<Long, Long> sent = jvm.call(node -> {
+        Map<Long, long[]> sent = jvm.call(node -> {
             QueuetyTemplate queuety =
                     node.kept(ConfigurableApplicationContext.class).getBean(QueuetyTemplate.class);
-            Map<Long, Long> begins = new HashMap<>();
+            Map<Long, long[]> spans = new HashMap<>();
             for (long job = 0; job < jobs; job++) {
                 Latency.pauseAbout(meanGap);
-                begins.put(job, Probe.micros());
+                long begin = Probe.micros();
                 queuety.signal(QueuetyHandlers.signal(job), job);
+                spans.put(job, new long[] {begin, Probe.micros()});
             }
-            return begins;
+            return spans;
         });
         workers.awaitDone(2L * jobs);
         Map<Measure, Double> figures = meter.stop(jobs);
-        List<Double> millis = workers.starts().stream()
-                .skip(jobs)
-                .map(start -> (start.micros() - requireNonNull(sent.get(start.payload()))) / 1e3)
-                .toList();
-        figures.put(Measure.TIME, Spread.of(millis).median());
+        figures.put(Measure.TIME, medianSince(workers, jobs, job -> requireNonNull(sent.get(job))[0]));
+        figures.put(Measure.AFTER_COMMIT, medianSince(workers, jobs, job -> requireNonNull(sent.get(job))[1]));
 
         jvm.run(Node::stop);
         workers.stop();
         database.empty();
         return figures;
+    }
+
+    /** Leaves out the jobs' first runs, which end at the await. */
+    private static double medianSince(Workers workers, int jobs, LongUnaryOperator instant) {
+        return Spread.of(workers.starts().stream()
+                        .skip(jobs)
+                        .map(start -> (start.micros() - instant.applyAsLong(start.payload())) / 1e3)
+                        .toList())
+                .median();
     }
 }

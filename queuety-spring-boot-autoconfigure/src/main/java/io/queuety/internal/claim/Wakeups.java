@@ -58,6 +58,15 @@ public final class Wakeups implements AutoCloseable {
         }
     }
 
+    /** Wakes every worker for new jobs. Takes whether their commit has notified the other processes. */
+    public void afterCommit(boolean notified) {
+        if (notified) {
+            local.onNewJobs();
+        } else {
+            everywhere();
+        }
+    }
+
     private static ThreadPoolExecutor newSender() {
         CustomizableThreadFactory threads = new CustomizableThreadFactory("queuety-notify-");
         threads.setDaemon(true);

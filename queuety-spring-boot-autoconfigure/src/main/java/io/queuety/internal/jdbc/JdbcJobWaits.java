@@ -61,6 +61,11 @@ final class JdbcJobWaits implements JobWaits {
 
     @Override
     public void begin(WaitId wait, long length) {
+        if (database.dialect() == Dialect.POSTGRESQL && wait.kind() == JobWait.Kind.SIGNAL) {
+            database.run(session -> session.update(
+                    PostgresSignals.BEGIN_WAIT, wait.job(), wait.name(), length, PostgresSignals.lockOf(wait.name())));
+            return;
+        }
         database.run(session -> session.insertUnlessPresent(
                 database.dialect(), BEGIN, "job_id", wait.job(), wait.kind().name(), wait.name(), length));
     }

@@ -9,10 +9,10 @@ import org.springframework.dao.DuplicateKeyException;
  * A job stores its wait and then looks for the signal, and a sender stores the signal and then looks for waits. So at least
  * one of them sees the other. A delivery and the ending of the run that waits meet under the lock of the job's state.
  */
-final class JdbcSignals implements Signals {
+class JdbcSignals implements Signals {
 
-    private static final int PAGE = 500;
-    private static final long BYTES_A_PAGE = 16 << 20;
+    static final int PAGE = 500;
+    static final long BYTES_A_PAGE = 16 << 20;
 
     private static final String EXISTS = "SELECT delivered_at FROM queuety_signals WHERE name = ?";
 
@@ -36,12 +36,11 @@ final class JdbcSignals implements Signals {
             WHERE job_id IN (?) AND kind = 'SIGNAL' AND name = ? AND NOT COALESCE(ended, FALSE)
             """;
 
-    /** A job that is backing off keeps its due time. */
-    private static final String WAKE = """
+    /** Lacks its condition. A job that is backing off keeps its due time. */
+    static final String WAKE = """
             UPDATE queuety_states /*! FORCE INDEX (PRIMARY) */
             SET run_at = CASE WHEN suspended AND lease_id IS NULL THEN LEAST(run_at, {now}) ELSE run_at END,
                 signalled = lease_id IS NOT NULL
-            WHERE id IN (?)
             """;
 
     private static final String LOCK_SIGNAL = EXISTS + " FOR UPDATE SKIP LOCKED";
@@ -63,52 +62,24 @@ final class JdbcSignals implements Signals {
 
     private record Waiter(long job, long signalsBytes) {}
 
-    private final Database database;
+    final Database database;
 
     JdbcSignals(Database database) {
         this.database = database;
     }
 
     @Override
-    public boolean send(String name, String value) {
-        // A repeat must not fail a transaction whose snapshot hides the first signal, nor have it lock that one's row.
-        if (database.callerHasTransaction()
-                && database.hasSidePool()
-                && !database.call(other -> other.longs(EXISTS, name)).isEmpty()) {
-            return false;
-        }
-        return database.dispatching(false, session -> insert(session, name, value));
+    public Sent send(String name, String value) {
+        boolean first = store(name, value);
+        return new Sent(first, new Delivered(0, first ? Progress.MORE : Progress.DONE, false));
     }
 
     @Override
     public Delivered deliver(String name) {
-        List<Waiter> waiters = database.pinned(session ->
-                session.query(WAITERS, (row, index) -> new Waiter(row.getLong(1), row.getLong(2)), name, name, PAGE));
-        // Without a length, the signal was rolled back or has been removed.
-        if (waiters.isEmpty() || waiters.get(0).signalsBytes() == 0) {
-            return new Delivered(0, Progress.DONE);
-        }
-        List<Long> page = waiters.stream()
-                .limit(BYTES_A_PAGE / waiters.get(0).signalsBytes())
-                .map(Waiter::job)
-                .toList();
-        int woken = database.transaction(session -> {
-            List<Long> locked = session.longs(LOCK, page);
-            boolean given = !locked.isEmpty() && session.update(GIVE, name, locked, name) > 0;
-            if (given) {
-                session.update(WAKE, locked);
-            }
-            return locked.size();
-        });
-        boolean all = woken == waiters.size() && woken < PAGE;
-        return new Delivered(woken, all ? Progress.DONE : woken > 0 ? Progress.MORE : Progress.LOCKED);
-    }
-
-    @Override
-    public boolean markDelivered(String name) {
-        return database.transaction(session -> session.longs(LOCK_SIGNAL, name).isEmpty()
-                ? session.longs(EXISTS, name).isEmpty()
-                : session.update(MARK, name) > 0);
+        Delivered step = wakePage(name);
+        return step.progress() != Progress.DONE || markDelivered(name)
+                ? step
+                : new Delivered(step.jobs(), Progress.LOCKED, false);
     }
 
     @Override
@@ -123,6 +94,46 @@ final class JdbcSignals implements Signals {
             List<String> locked = old.isEmpty() ? old : session.texts(LOCK_OLD, old, until);
             return locked.isEmpty() ? 0 : session.update(DELETE, locked);
         });
+    }
+
+    private boolean store(String name, String value) {
+        // A repeat must not fail a transaction whose snapshot hides the first signal, nor have it lock that one's row.
+        if (database.callerHasTransaction()
+                && database.hasSidePool()
+                && !database.call(other -> other.longs(EXISTS, name)).isEmpty()) {
+            return false;
+        }
+        return database.dispatching(false, session -> insert(session, name, value));
+    }
+
+    private Delivered wakePage(String name) {
+        List<Waiter> waiters = database.pinned(session ->
+                session.query(WAITERS, (row, index) -> new Waiter(row.getLong(1), row.getLong(2)), name, name, PAGE));
+        // Without a length, the signal was rolled back or has been removed.
+        if (waiters.isEmpty() || waiters.get(0).signalsBytes() == 0) {
+            return new Delivered(0, Progress.DONE, false);
+        }
+        List<Long> page = waiters.stream()
+                .limit(BYTES_A_PAGE / waiters.get(0).signalsBytes())
+                .map(Waiter::job)
+                .toList();
+        int woken = database.transaction(session -> {
+            List<Long> locked = session.longs(LOCK, page);
+            boolean given = !locked.isEmpty() && session.update(GIVE, name, locked, name) > 0;
+            if (given) {
+                session.update(WAKE + "WHERE id IN (?)", locked);
+            }
+            return locked.size();
+        });
+        boolean all = woken == waiters.size() && woken < PAGE;
+        return new Delivered(woken, all ? Progress.DONE : woken > 0 ? Progress.MORE : Progress.LOCKED, false);
+    }
+
+    /** Returns false if its row is locked. */
+    private boolean markDelivered(String name) {
+        return database.transaction(session -> session.longs(LOCK_SIGNAL, name).isEmpty()
+                ? session.longs(EXISTS, name).isEmpty()
+                : session.update(MARK, name) > 0);
     }
 
     private boolean insert(Session session, String name, String value) throws SQLException {

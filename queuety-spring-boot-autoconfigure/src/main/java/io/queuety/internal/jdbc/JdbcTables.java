@@ -27,7 +27,7 @@ import io.queuety.internal.store.Tables;
 import io.queuety.internal.store.UniqueIds;
 import io.queuety.internal.store.UsageSums;
 
-/** Picks each part's SQL for the database. The parts hold no state, so making one costs nothing. */
+/** Picks each part's SQL for the database. Making a part costs nothing. */
 abstract class JdbcTables implements Tables {
 
     final Database database;
@@ -132,7 +132,7 @@ abstract class JdbcTables implements Tables {
 
     @Override
     public Signals signals() {
-        return new JdbcSignals(database);
+        return postgres() ? new PostgresSignals(database) : new JdbcSignals(database);
     }
 
     @Override

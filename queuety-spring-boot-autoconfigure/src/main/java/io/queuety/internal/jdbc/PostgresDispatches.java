@@ -1,10 +1,8 @@
 package io.queuety.internal.jdbc;
 
 import io.queuety.internal.store.NewJob;
-import io.queuety.internal.store.Notifications;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Inserts jobs and their states in one statement. */
 final class PostgresDispatches extends JdbcDispatches {
@@ -38,17 +36,21 @@ final class PostgresDispatches extends JdbcDispatches {
                     RETURNING id
             """;
 
-    private final AtomicLong nextNotification = new AtomicLong(System.nanoTime());
+    private final LoneCommits commits = new LoneCommits();
 
     PostgresDispatches(Database database) {
         super(database);
     }
 
-    /** Commits that notify wait for each other, so only a lone job that commits by itself does. */
+    /** A lone job that commits by itself notifies in that commit. */
     @Override
     public List<Stored> store(List<NewJob> jobs) {
         NewJob job = jobs.get(0);
-        if (jobs.size() > 1 || job.uniqueId() != null || !job.after().isEmpty() || !lone() || joinsTransaction()) {
+        if (jobs.size() > 1
+                || job.uniqueId() != null
+                || !job.after().isEmpty()
+                || !commits.nextIsLone()
+                || joinsTransaction()) {
             return super.store(jobs);
         }
         return List.of(new Stored(
@@ -123,10 +125,5 @@ final class PostgresDispatches extends JdbcDispatches {
                 job.key(),
                 job.keys().text(),
                 job.share());
-    }
-
-    private boolean lone() {
-        long now = System.nanoTime();
-        return now - nextNotification.getAndSet(now + Notifications.SPACING.toNanos()) >= 0;
     }
 }

@@ -29,7 +29,7 @@ final class Rows {
             CASE WHEN s.aborted THEN TRUE WHEN j.batch_id > 0 THEN (SELECT cancelled FROM queuety_batches b WHERE b.id = j.batch_id) END,
             s.lane, s.handler, s.key_set, j.limit_names, COALESCE(j.queue, ''), j.priority, COALESCE(s.reported_cost, s.cost), s.costs,
             s.attempts, j.max_attempts, s.deferrals, s.crashes, s.retried,
-            s.run_at, s.first_due_at, s.expire_after, s.is_unique, j.debounce, s.batch_id, s.callback,
+            s.run_at, s.first_due_at, s.expire_after, s.is_unique, j.debounce, s.batch_id, s.callback, s.suspended,
             """;
 
     /**
@@ -65,11 +65,17 @@ final class Rows {
                 row.getString(11),
                 priority(row.getInt(12)),
                 cost(row.getLong(13), row.getString(14)),
-                new Claim.Attempts(row.getInt(15), row.getInt(16), row.getInt(17), row.getInt(18), row.getBoolean(19)),
+                new Claim.Attempts(
+                        row.getInt(15),
+                        row.getInt(16),
+                        row.getInt(17),
+                        row.getInt(18),
+                        row.getBoolean(19),
+                        row.getBoolean(27)),
                 new Claim.Due(runAt, expiry(row, 21, runAt), row.getBoolean(23), row.getLong(24) > 0),
                 row.getLong(25),
                 row.getBoolean(26),
-                new Claim.Content(row.getString(27), row.getString(28), row.getString(29)),
+                new Claim.Content(row.getString(28), row.getString(29), row.getString(30)),
                 List.of(),
                 null);
     }

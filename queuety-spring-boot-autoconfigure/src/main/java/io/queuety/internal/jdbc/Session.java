@@ -4,9 +4,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
@@ -22,6 +24,11 @@ final class Session {
             ClassUtils.isPresent("org.postgresql.jdbc.PgConnection", Session.class.getClassLoader());
 
     private static final int ROWS_A_STATEMENT = 1_000;
+
+    /** Reads the results of several queries, in order. */
+    interface ResultsReader<T> {
+        T read(Iterator<ResultSet> results) throws SQLException;
+    }
 
     private final Connection connection;
     private final UnaryOperator<String> expand;
@@ -52,6 +59,18 @@ final class Session {
         try (PreparedStatement statement = prepare(sql, args)) {
             execute(statement);
             return rows(statement.getResultSet(), mapper);
+        }
+    }
+
+    /** Sends several queries in one round trip. Outside a transaction, they commit together. */
+    <T> T together(List<String> queries, ResultsReader<T> reader, Object... args) throws SQLException {
+        try (PreparedStatement statement = prepare(String.join(";", queries), args)) {
+            execute(statement);
+            List<ResultSet> results = new ArrayList<>();
+            do {
+                results.add(statement.getResultSet());
+            } while (statement.getMoreResults(Statement.KEEP_CURRENT_RESULT));
+            return reader.read(results.iterator());
         }
     }
 

@@ -41,11 +41,7 @@ public final class DispatchAnnouncer {
         Map<Destination, Integer> counts = new HashMap<>();
         created.forEach(job -> counts.merge(new Destination(job.handler(), job.queue()), 1, Integer::sum));
         return () -> {
-            if (notified) {
-                wakeups.here().onNewJobs();
-            } else {
-                wakeups.everywhere();
-            }
+            wakeups.afterCommit(notified);
             counts.forEach(this::tell);
         };
     }

@@ -40,9 +40,9 @@ public final class SignalDelivery implements PollListener, AutoCloseable {
     }
 
     /** Delivers a signal that has just committed, as far as that goes at once. Its sender has succeeded, so it never throws. */
-    void afterCommit(String name) {
+    void afterCommit(String name, Signals.Delivered soFar) {
         try {
-            if (deliver(name) == Progress.DONE) {
+            if (announce(soFar) == Progress.DONE || deliver(name) == Progress.DONE) {
                 return;
             }
         } catch (DataAccessException e) {
@@ -89,10 +89,13 @@ public final class SignalDelivery implements PollListener, AutoCloseable {
     }
 
     private Progress deliver(String name) {
-        Signals.Delivered step = signals.deliver(name);
+        return announce(signals.deliver(name));
+    }
+
+    private Progress announce(Signals.Delivered step) {
         if (step.jobs() > 0) {
-            wakeups.everywhere();
+            wakeups.afterCommit(step.notified());
         }
-        return step.progress() != Progress.DONE || signals.markDelivered(name) ? step.progress() : Progress.LOCKED;
+        return step.progress();
     }
 }

@@ -2,18 +2,21 @@ package io.queuety.internal.signal;
 
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.payload.Payloads;
-import io.queuety.internal.store.Store;
+import io.queuety.internal.store.Dispatches;
+import io.queuety.internal.store.Signals;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and stores the signals that callers send. */
 public final class SignalSender {
 
-    private final Store store;
+    private final Signals signals;
+    private final Dispatches dispatches;
     private final Payloads payloads;
     private final SignalDelivery delivery;
 
-    public SignalSender(Store store, Payloads payloads, SignalDelivery delivery) {
-        this.store = store;
+    public SignalSender(Signals signals, Dispatches dispatches, Payloads payloads, SignalDelivery delivery) {
+        this.signals = signals;
+        this.dispatches = dispatches;
         this.payloads = payloads;
         this.delivery = delivery;
     }
@@ -25,10 +28,8 @@ public final class SignalSender {
             throw new IllegalArgumentException("The " + subject
                     + " is null, which an await could not tell from its time-out. Send a value, such as true.");
         }
-        boolean first = store.signals().send(name, payloads.writeValue(subject, value, null));
-        if (first) {
-            store.dispatches().afterCommit(() -> delivery.afterCommit(name));
-        }
-        return first;
+        Signals.Sent sent = signals.send(name, payloads.writeValue(subject, value, null));
+        dispatches.afterCommit(() -> delivery.afterCommit(name, sent.delivered()));
+        return sent.first();
     }
 }

@@ -53,8 +53,9 @@ public record Claim(
      * @param most 0 for the handler's number
      * @param crashes how many attempts were lost with their worker
      * @param retried whether it had failed or been cancelled, and was brought back
+     * @param resumed whether its last run ended at an await or a sleep
      */
-    public record Attempts(int current, int most, int deferrals, int crashes, boolean retried) {}
+    public record Attempts(int current, int most, int deferrals, int crashes, boolean retried, boolean resumed) {}
 
     /**
      * When a job may start.

@@ -2,34 +2,39 @@ package io.queuety.internal.store;
 
 import java.util.List;
 
-/** Stores signals. One is stored first and delivered after its commit, so its sender's transaction locks no job. */
+/** Stores signals. One in a caller's transaction is delivered after its commit, so that transaction locks no job. */
 public interface Signals {
 
     /** What {@link PendingJobs.Poll#oldestSignal} is while a signal has yet to be delivered. */
     long UNDELIVERED = 0;
 
-    /** What came of one step of a delivery. */
+    /** What is left of a delivery. */
     enum Progress {
         DONE,
-        /** More jobs wait for the signal. */
+        /** More jobs may wait for the signal. */
         MORE,
         /** Another transaction holds what is left. */
         LOCKED
     }
 
-    /** Stores a signal in the caller's transaction. Returns false if the name has one. */
-    boolean send(String name, String value);
+    /**
+     * What came of one step of a delivery.
+     *
+     * @param jobs how many it has woken
+     * @param notified whether its commit has already woken the workers of other processes
+     */
+    record Delivered(int jobs, Progress progress, boolean notified) {}
 
-    /** Gives a signal to a page of the jobs that await it, and makes them due. Returns their number. */
+    /** Whether a signal is the first of its name, and how far its delivery has got with it. */
+    record Sent(boolean first, Delivered delivered) {}
+
+    /** Stores a signal, in the caller's transaction if it has one. */
+    Sent send(String name, String value);
+
+    /** Gives a signal to a page of the jobs that await it, and makes them due. After the last, it counts as delivered. */
     Delivered deliver(String name);
 
-    /** How many jobs a step of a delivery has woken, and what is left. */
-    record Delivered(int jobs, Progress progress) {}
-
-    /** Notes that a signal has reached every job that awaited it. Returns false if its row is locked. */
-    boolean markDelivered(String name);
-
-    /** Returns some of the signals that have yet to be marked so. */
+    /** Returns some of the signals that have yet to be delivered. */
     List<String> undelivered();
 
     /** Deletes some signals that were delivered by an instant, and returns their number. */

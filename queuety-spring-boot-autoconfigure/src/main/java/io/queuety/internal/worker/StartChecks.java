@@ -62,10 +62,10 @@ public final class StartChecks {
             return Optional.of(Ending.expired(
                     claim, claim.due().expiry().reason(Micros.of(job.settings().expireAfter()))));
         }
-        // A job that is back may be what killed its last worker, so this time a crash must cost it an attempt.
-        if (claim.hold().prefetched()
-                && claim.hold().token() > 1
-                && !store.endings().stakeAttempt(claim, true)) {
+        // A job that is back, and not from a wait, may be what killed its last worker. This time a crash must cost it
+        // an attempt.
+        boolean suspect = claim.hold().token() > 1 && !claim.attempts().resumed();
+        if (claim.hold().prefetched() && suspect && !store.endings().stakeAttempt(claim, true)) {
             return Optional.of(Ending.unstarted(claim));
         }
         return Optional.empty();
