@@ -22,7 +22,8 @@ public interface QueuetyBatches {
     /**
      * Adds jobs to a batch, in the caller's transaction if it has one, and returns their ids in order. The batch does not
      * finish while that transaction is open. On a handler's thread, a request that equals one of an earlier attempt of that
-     * job is not added again, and has the id that it had then.
+     * job is not added again, and has the id that it had then. In a bulk run, that holds for
+     * all that an earlier run of any of its jobs has added.
      *
      * @throws IllegalArgumentException if there is no such batch
      * @throws IllegalStateException if it has finished or has been cancelled

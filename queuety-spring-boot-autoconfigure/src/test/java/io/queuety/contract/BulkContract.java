@@ -409,6 +409,33 @@ abstract class BulkContract extends Part {
     }
 
     @Test
+    void aRetryInOtherCompanyDoesNotAddToABatchAgain() {
+        byHand("handlers.many.max-attempts=3");
+        many.act = (jobs, run) -> {
+            for (BulkJob<String> job : jobs) {
+                app.batches().add(job.context().batchId().orElseThrow(), List.of(JobRequest.of("a", job.payload())));
+            }
+            if (many.runs.size() == 1) {
+                throw new IllegalStateException("after adding");
+            }
+            if (many.runs.size() == 2) {
+                jobs.get(1).fail(new IllegalStateException("after adding"));
+            }
+        };
+        JobBatchId batch = app.batches()
+                .dispatch(JobBatchRequest.of(List.of(JobRequest.of("many", "x"), JobRequest.of("many", "y"))));
+        app.after(WAIT);
+        app.batches().add(batch, List.of(JobRequest.of("many", "z")));
+
+        app.after(HOUR.multipliedBy(2));
+        app.after(HOUR.multipliedBy(4));
+
+        assertThat(many.sizes()).containsExactly(2, 3, 1);
+        assertThat(app.script().calls("a")).extracting(Script.Call::payload).containsExactlyInAnyOrder("x", "y", "z");
+        assertThat(app.batch(batch).completed()).isEqualTo(6);
+    }
+
+    @Test
     void anAbortCancelsOneJobAndInterruptsTheRunOnlyWithTheLast() {
         withWorker("handlers.many.rate-limit.max=9", "handlers.many.rate-limit.window=1h");
         CountDownLatch told = new CountDownLatch(1);

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.queuety.JobStatus;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.store.Batches;
+import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.Dispatches;
 import io.queuety.internal.store.NewJob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -78,10 +80,18 @@ final class JdbcBatches implements Batches {
             WHERE batch_id IN (?) AND (SELECT b.id FROM queuety_batches b WHERE b.id = t.batch_id) IS NULL
             """;
 
-    private static final String REMEMBER = "INSERT INTO queuety_additions (job_id, fingerprint, added_id) VALUES ";
+    private static final String REMEMBER =
+            "INSERT INTO queuety_additions (job_id, bulk_run, fingerprint, added_id) VALUES ";
 
     private static final String ADDED_BY =
             "SELECT fingerprint, added_id FROM queuety_additions WHERE job_id = ? ORDER BY id";
+
+    private static final String BULK_RUNS_OF = """
+            SELECT DISTINCT bulk_run FROM queuety_logs /*! FORCE INDEX (PRIMARY) */ WHERE job_id IN (?) AND bulk_run IS NOT NULL
+            """;
+
+    private static final String ADDED_IN =
+            "SELECT fingerprint, added_id FROM queuety_additions WHERE bulk_run IN (?) ORDER BY id";
 
     private static final String CALLBACKS =
             "SELECT cancelled, on_success, on_failure, on_finish, incomplete FROM queuety_batches WHERE id = ? FOR UPDATE";
@@ -170,11 +180,15 @@ final class JdbcBatches implements Batches {
             List<Dispatches.Stored> stored =
                     store(session, joins, id, jobs, Prerequisites.read(database, session, joins, jobs));
             if (adder != null) {
+                Claim run = adder.run();
+                Long bulkRun =
+                        run.bulk() == null ? null : run.admission().claim().token();
                 session.insertMany(
                         REMEMBER,
                         IntStream.range(0, jobs.size())
-                                .<List<?>>mapToObj(i -> List.of(
-                                        adder.job(),
+                                .<List<?>>mapToObj(i -> Arrays.asList(
+                                        run.id(),
+                                        bulkRun,
                                         adder.fingerprints().get(i),
                                         stored.get(i).id()))
                                 .toList());
@@ -184,11 +198,14 @@ final class JdbcBatches implements Batches {
     }
 
     @Override
-    public List<Addition> addedBy(long job) {
+    public List<Addition> addedBefore(Claim run) {
+        RowMapper<Addition> addition = (row, index) -> new Addition(row.getString(1), row.getLong(2));
+        List<Long> jobs = run.jobs().stream().map(Claim::id).toList();
         // A read in the caller's transaction could lock out other jobs' additions.
         return database.aside()
-                .call(session ->
-                        session.query(ADDED_BY, (row, index) -> new Addition(row.getString(1), row.getLong(2)), job));
+                .call(session -> run.bulk() == null
+                        ? session.query(ADDED_BY, addition, run.id())
+                        : session.query(ADDED_IN, addition, session.longs(BULK_RUNS_OF, jobs)));
     }
 
     @Override

@@ -47,7 +47,7 @@ public final class Migrator {
             "SELECT id, job_id, run_at, cost, costs, attributes, payload FROM queuety_replacements",
             "SELECT job_id, fingerprint, superseded_by FROM queuety_fingerprints",
             "SELECT id, batch_id, job_id FROM queuety_twins",
-            "SELECT id, job_id, added_id, fingerprint FROM queuety_additions",
+            "SELECT id, job_id, bulk_run, added_id, fingerprint FROM queuety_additions",
             "SELECT id, job_id, due_at, tries FROM queuety_failures",
             "SELECT limit_name, span, starts_at, job_key, entries, runs, estimated_runs, costs FROM queuety_usage",
             "SELECT name, delivered_at, signal_value FROM queuety_signals",

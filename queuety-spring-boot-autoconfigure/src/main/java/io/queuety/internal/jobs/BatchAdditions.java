@@ -26,7 +26,9 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Keeps a job that runs again from adding to a batch what its earlier runs have added. There is one for each run. */
+/** Keeps a job that runs again from adding to a batch what its earlier runs have added. There is one for each run.
+ * Nothing says which job of a bulk run adds a request, so each of them has all that the run has added.
+ */
 public final class BatchAdditions {
 
     /** A handler calls {@code batches.add} without saying which job it runs. */
@@ -92,7 +94,7 @@ public final class BatchAdditions {
         }
         Iterator<Stored> added = fresh.isEmpty()
                 ? Collections.emptyIterator()
-                : batches.add(batch, fresh, new Batches.Adder(claim.id(), fingerprints))
+                : batches.add(batch, fresh, new Batches.Adder(claim, fingerprints))
                         .iterator();
         return found.stream().map(job -> job.orElseGet(added::next)).toList();
     }
@@ -101,8 +103,8 @@ public final class BatchAdditions {
     private Map<String, Queue<Long>> earlier(Batches batches) {
         if (earlier == null) {
             Map<String, Queue<Long>> read = new HashMap<>();
-            if (claim.hold().token() > 1) {
-                batches.addedBy(claim.id())
+            if (claim.jobs().stream().anyMatch(job -> job.hold().token() > 1)) {
+                batches.addedBefore(claim)
                         .forEach(addition -> read.computeIfAbsent(addition.fingerprint(), equal -> new ArrayDeque<>())
                                 .add(addition.job()));
             }

@@ -24,8 +24,8 @@ public interface Batches {
     /** Its {@code finishedAt} is {@link Micros#NEVER} while it is open. */
     record BatchRow(long id, @Nullable String name, long createdAt, boolean cancelled, long finishedAt) {}
 
-    /** The running job that adds some jobs, and a hash of each one's request. */
-    record Adder(long job, List<String> fingerprints) {}
+    /** The run that adds some jobs, and a hash of each one's request. */
+    record Adder(Claim run, List<String> fingerprints) {}
 
     /** A request that a job has added, and the job that it came to. */
     record Addition(String fingerprint, long job) {}
@@ -45,8 +45,8 @@ public interface Batches {
 
     List<String> results(long id, long offset, int most);
 
-    /** Returns what a job's runs have added to batches, in order. */
-    List<Addition> addedBy(long job);
+    /** Returns what the earlier runs of a run's jobs have added to batches, in order. */
+    List<Addition> addedBefore(Claim run);
 
     /** Returns whether a job of a batch waits or runs, or a twin: a job that one of its requests was the duplicate of. */
     boolean hasUnfinishedJobs(long id);

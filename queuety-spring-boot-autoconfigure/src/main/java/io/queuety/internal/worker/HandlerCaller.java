@@ -175,10 +175,7 @@ public final class HandlerCaller {
             return;
         }
         job.calls().enter(job.settings().timeout());
-        // Nothing says which job of a bulk run adds to a batch, and its retry may be in other company.
-        if (job.claim().bulk() == null) {
-            BatchAdditions.enter(job.claim());
-        }
+        BatchAdditions.enter(job.claim());
         try {
             job.target().invoker().invoke(payload, job);
         } catch (Throwable e) {

@@ -187,9 +187,12 @@ CREATE TABLE IF NOT EXISTS queuety_twins (
 CREATE TABLE IF NOT EXISTS queuety_additions (
     id          BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
     job_id      BIGINT NOT NULL,
+    -- Set where a bulk run has added it. The job is then the first of that run.
+    bulk_run    BIGINT,
     added_id    BIGINT NOT NULL,
     fingerprint VARCHAR(64) NOT NULL,
-    INDEX queuety_additions_job (job_id)
+    INDEX queuety_additions_job (job_id),
+    INDEX queuety_additions_run (bulk_run)
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin;
 
 -- The failures that listeners have yet to hear of.
