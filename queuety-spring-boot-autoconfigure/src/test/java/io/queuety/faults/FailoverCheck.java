@@ -90,11 +90,12 @@ class FailoverCheck {
             gone.removeAll(Rig.await("the new primary")
                     .ignoreExceptions()
                     .until(() -> rig.jdbc().queryForList("SELECT id FROM queuety_jobs", Long.class), ids -> true));
+            int signalsGone = producer.resendLostSignals();
             Audit audit = Audit.of(rig, List.of());
             Set<Long> ran = rig.journal.facts("end").stream().map(Fact::job).collect(toSet());
             System.out.printf(
                     "Asynchronous: %d accepted, %d of them in a lag of %s; %d gone, of which %d never ran;"
-                            + " %d runs repeated; %d of %d effects wrong; %d windows over%n",
+                            + " %d runs repeated; %d of %d effects wrong; %d windows over; %d signals gone%n",
                     audit.accepted(),
                     audit.accepted() - acceptedBefore,
                     LAG,
@@ -103,7 +104,8 @@ class FailoverCheck {
                     audit.repeated(),
                     audit.wrongEffects().size(),
                     audit.effects(),
-                    audit.windowsOver().size());
+                    audit.windowsOver().size(),
+                    signalsGone);
             assertThat(gone).as("jobs that the standby lacked").isNotEmpty();
             assertThat(audit.lost()).as("jobs that did not complete").containsExactlyInAnyOrderElementsOf(gone);
             assertThat(audit.wrongEffects()).isEmpty();

@@ -9,8 +9,10 @@ import io.queuety.JobStatus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -22,11 +24,11 @@ import org.springframework.transaction.TransactionException;
 final class Producer {
 
     private static final int TICKS_A_SECOND = 5;
-
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private static final int SIGNALS_A_TICK = 4;
 
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final Deque<String> unsent = new ArrayDeque<>();
+    private final Set<String> sent = new HashSet<>();
     private final Rig rig;
     private final Random random;
     private final BooleanSupplier behind;
@@ -80,7 +82,7 @@ final class Producer {
     private void signalAllBut(int kept) {
         while (unsent.size() > kept) {
             rig.queuety().signal(unsent.element(), unsent.element());
-            unsent.remove();
+            sent.add(unsent.remove());
         }
     }
 
@@ -106,5 +108,17 @@ final class Producer {
             throw new AssertionError("A dispatch is stuck");
         }
         Rig.await("the last signals").ignoreExceptions().untilAsserted(() -> signalAllBut(0));
+    }
+
+    /** Returns how many signals the database no longer had, whose jobs would wait on. Call it after {@link #stop}. */
+    int resendLostSignals() {
+        List<String> stored = Rig.await("the stored signals")
+                .ignoreExceptions()
+                .until(() -> rig.jdbc().queryForList("SELECT name FROM queuety_signals", String.class), names -> true);
+        Set<String> lost = new HashSet<>(sent);
+        stored.forEach(lost::remove);
+        unsent.addAll(lost);
+        Rig.await("the lost signals").ignoreExceptions().untilAsserted(() -> signalAllBut(0));
+        return lost.size();
     }
 }
