@@ -77,6 +77,8 @@ abstract class BudgetsContract extends Part {
         assertThat(app.limiter().isLimited("spend", "other")).isFalse();
         assertThat(app.explain(ids.get(4)).message()).contains("The budget 'spend' for its key");
         assertThat(app.explain(ids.get(4)).earliestStart()).contains(nextReset(app));
+        assertThat(app.explain(ids.get(11)).message()).contains("The budget 'spend' for its key");
+        assertThat(app.explain(ids.get(11)).earliestStart()).contains(nextReset(app));
         assertThat(events).containsExactly(event("poor", 2_400, 3_000), event("poor", 2_400, 3_000));
 
         app.dispatch(A.key("other"));
@@ -88,6 +90,24 @@ abstract class BudgetsContract extends Part {
 
         assertThat(completed(app.after(Duration.ofDays(31)))).isEqualTo(6);
         assertThat(events).hasSize(3);
+    }
+
+    @Test
+    void aCallThatNoMoneyCouldSendIsNotHeldByItsBudget() {
+        App app = listening(manual(with(METERED, "limits.claude.units.input=1000")));
+        FakeProvider claude = new FakeProvider(app, "claude");
+        app.script()
+                .on(
+                        "a",
+                        (payload, job) ->
+                                claude.call("POST /v1/messages", FakeProvider.prompt("claude", 100_000, 50), null));
+        long id = app.dispatch(A.key("poor"));
+
+        app.drain();
+
+        assertThat(app.job(id).status()).isEqualTo(JobStatus.FAILED);
+        assertThat(events).isEmpty();
+        assertThat(app.limiter().isLimited("spend", "poor")).isFalse();
     }
 
     @Test

@@ -25,6 +25,13 @@ abstract class LimitsHalf extends Half {
     }
 
     @Nested
+    class LargeJobs extends LargeJobsContract {
+        LargeJobs() {
+            super(database);
+        }
+    }
+
+    @Nested
     class Rule extends RuleContract {
         Rule() {
             super(database);

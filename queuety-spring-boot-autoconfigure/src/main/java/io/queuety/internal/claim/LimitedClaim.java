@@ -7,6 +7,7 @@ import io.queuety.internal.limit.CandidateQueue;
 import io.queuety.internal.limit.CandidateQueue.Use;
 import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.limit.JobSelector;
+import io.queuety.internal.limit.Overtaking;
 import io.queuety.internal.limit.Quota;
 import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.limit.Selection;
@@ -61,6 +62,7 @@ final class LimitedClaim {
     private final PollScheduler scheduler;
     private final RoundClock clock;
     private final boolean once;
+    private final Overtaking overtaking = new Overtaking();
     /** The quotas that a worker which runs once has found full, and takes no more from. */
     private final Set<Quota> spent = new HashSet<>();
 
@@ -118,7 +120,7 @@ final class LimitedClaim {
         Usage usage =
                 behindWaitingCallers(usageReader.apply(tx, limits), limits).filling(spent);
 
-        Selection selection = JobSelector.select(estimated(candidates.queues(), limits), usage, capacity);
+        Selection selection = JobSelector.select(estimated(candidates.queues(), limits), usage, capacity, overtaking);
 
         budgets.onSelection(limits, usage, selection);
         SelectionWriter writer = new SelectionWriter(tx, limits, locked, selection, bulkLanes);

@@ -7,6 +7,7 @@ import io.queuety.internal.limit.Capacity;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.JobSelector;
 import io.queuety.internal.limit.Micros;
+import io.queuety.internal.limit.Overtaking;
 import io.queuety.internal.limit.Room;
 import io.queuety.internal.limit.Selection;
 import io.queuety.internal.limit.Usage;
@@ -51,6 +52,7 @@ final class Simulation {
     private final Map<String, SimulatedTurns> turnsInGroup = new HashMap<>();
     private final Map<String, SimulatedTurns> turnsOfKeys = new HashMap<>();
     private final Map<String, Long> startedByHandler = new HashMap<>();
+    private final Overtaking overtaking = new Overtaking();
     private long now;
     private double coarseness;
 
@@ -134,7 +136,7 @@ final class Simulation {
         if (ready.isEmpty()) {
             return false;
         }
-        Selection selection = JobSelector.select(queues, new Usage(now, rooms, Map.of()), ONE_JOB);
+        Selection selection = JobSelector.select(queues, new Usage(now, rooms, Map.of()), ONE_JOB, overtaking);
         if (!selection.oversized().isEmpty()) {
             passOver(ready.get(queues.indexOf(selection.oversized().get(0).queue())));
         } else if (!selection.picks().isEmpty()) {

@@ -10,6 +10,7 @@ import io.queuety.internal.encryption.MissingKeyException;
 import io.queuety.internal.forecast.Estimate;
 import io.queuety.internal.forecast.Forecaster;
 import io.queuety.internal.limit.Bounds;
+import io.queuety.internal.limit.Candidate;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Expiry;
@@ -21,6 +22,7 @@ import io.queuety.internal.limit.Quota;
 import io.queuety.internal.store.JobTable;
 import io.queuety.internal.store.Leases;
 import io.queuety.internal.store.PendingJobs.LaneHead;
+import io.queuety.internal.store.PendingJobs.Part;
 import io.queuety.internal.store.Store;
 import io.queuety.internal.usage.ClusterView;
 import io.queuety.internal.usage.LimitInspector;
@@ -124,6 +126,22 @@ public final class Explainer {
                             + "', which no live worker for it has. Add that key under queuety.encryption.keys.",
                     ahead);
         }
+        boolean weighted =
+                prospect.room().quotas().stream().anyMatch(used -> used.quota().weighted());
+        Optional<Candidate> first =
+                weighted && obstacle == null && !waitsForTime ? firstInLine(job, needs, view) : Optional.empty();
+        if (first.isPresent()) {
+            prospect = inspector.prospect(
+                    view,
+                    needs.demand(),
+                    first.get().cost(),
+                    privileged,
+                    first.get().runAt());
+            // One that is too large for its limit is passed.
+            obstacle = prospect.obstacle()
+                    .filter(held -> held.until() != Micros.NEVER)
+                    .orElse(null);
+        }
         Estimate start = forecaster.start(view, job, needs);
         // Keys take turns, so not every job that was due first starts first.
         long before = start.known() ? Math.min(ahead, start.ahead()) : ahead;
@@ -139,13 +157,15 @@ public final class Explainer {
                     before,
                     Micros.known(Math.max(earliest, start.at())));
         }
-        Optional<String> key =
-                Optional.of(prospect.demand().key(obstacle.name())).filter(own -> obstacle.keyed() && !own.isEmpty());
+        Optional<String> key = Optional.of(obstacle.keyed() ? prospect.demand().key(obstacle.name()) : "")
+                .filter(own -> !own.isEmpty());
         // A concurrency's end is not known, but can be estimated.
         long notBefore = obstacle.reason() == Reason.CONCURRENCY ? now : obstacle.until();
         return new Explanation(
                 isBreaker(obstacle) ? Reason.BREAKER : obstacle.reason(),
-                inPool(prospect.demand(), obstacle)
+                first.map(other -> "It waits behind the job " + other.id() + ", which costs more. ")
+                                .orElse("")
+                        + inPool(prospect.demand(), obstacle)
                         + sentence(obstacle, "'" + obstacle.name() + "'" + (key.isPresent() ? " for its key" : ""))
                         + remarks(start),
                 Optional.of(obstacle.name()),
@@ -153,6 +173,20 @@ public final class Explainer {
                 Micros.known(obstacle.until()),
                 before,
                 Micros.known(Math.max(notBefore, start.at())));
+    }
+
+    /** The jobs of one lane and key start in order, so what holds the first holds those that would fit. */
+    private Optional<Candidate> firstInLine(Job job, JobTable.Needs needs, ClusterView view) {
+        return view.lanes().stream()
+                .map(LaneHead::lane)
+                .filter(lane -> lane.id() == needs.lane())
+                .map(lane -> new Part(
+                        lane.id(),
+                        needs.demand().keys().text(),
+                        Candidate.before(view.limits().expiredBefore(lane, view.now()))))
+                .flatMap(line -> store.pending().peek(List.of(line), view.now(), 1).get(0).stream())
+                .filter(first -> first.id() != job.id())
+                .findFirst();
     }
 
     private static Reason whyNotDue(Job job, boolean sleeps) {

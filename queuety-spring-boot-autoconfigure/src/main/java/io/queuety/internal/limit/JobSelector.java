@@ -36,9 +36,14 @@ public final class JobSelector {
         this.ledger = ledger;
     }
 
-    /** Changes none of its arguments, and gives the same answer for the same ones. */
+    /** Selects as if no job had been passed before. It changes none of its arguments, and gives the same answer for the same ones. */
     public static Selection select(List<CandidateQueue> candidates, Usage usage, Capacity capacity) {
-        return new JobSelector(capacity, new RoomLedger(usage)).select(candidates);
+        return select(candidates, usage, capacity, new Overtaking());
+    }
+
+    public static Selection select(
+            List<CandidateQueue> candidates, Usage usage, Capacity capacity, Overtaking overtaking) {
+        return new JobSelector(capacity, new RoomLedger(usage, overtaking)).select(candidates);
     }
 
     private Selection select(List<CandidateQueue> candidates) {
@@ -46,7 +51,7 @@ public final class JobSelector {
                 .map(queue -> new QueueCursor(
                         queue,
                         queue.ways().stream()
-                                .map(way -> ledger.accountOf(way.demand()))
+                                .map(way -> ledger.accountOf(way.demand(), queue.key()))
                                 .toList()))
                 .toList();
         Map<Priority, List<QueueCursor>> byPriority = new TreeMap<>(Comparator.reverseOrder());
@@ -58,6 +63,7 @@ public final class JobSelector {
         for (List<QueueCursor> level : byPriority.values()) {
             level.forEach(order::add);
             serve(order);
+            ledger.endPriority();
             // Jobs of this priority that were not read must not lose their room to a lower one.
             if (outOfThreads || level.stream().anyMatch(QueueCursor::hasUnreadJobs)) {
                 break;
@@ -125,7 +131,8 @@ public final class JobSelector {
         largeEnough.stream()
                 .filter(i -> refusals.get(i).room().pause().isEmpty())
                 .findFirst()
-                .ifPresent(i -> queue.accounts().get(i).keepRoom(refusals.get(i).cost(), privileged));
+                .ifPresent(i ->
+                        queue.accounts().get(i).keepRoom(job, refusals.get(i).cost(), privileged));
     }
 
     /** Such a job only lacks a thread, and jobs of other queues pass it. */

@@ -2,6 +2,7 @@ package io.queuety.internal.limit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.queuety.internal.limit.Overtaking.Waiter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,28 +18,36 @@ import org.jspecify.annotations.Nullable;
 final class RoomLedger {
 
     private final Usage usage;
+    private final Overtaking overtaking;
     private final Map<Quota, Balance> balances = new HashMap<>();
     private final Map<String, Set<Balance>> carriedByHandler = new HashMap<>();
 
-    RoomLedger(Usage usage) {
+    RoomLedger(Usage usage, Overtaking overtaking) {
         this.usage = usage;
+        this.overtaking = overtaking;
     }
 
     long now() {
         return usage.now();
     }
 
-    Account accountOf(Demand demand) {
+    /** Lets nothing pass the jobs that have been refused so far. */
+    void endPriority() {
+        balances.values().forEach(balance -> balance.passable.clear());
+    }
+
+    /** Takes the {@link Keys#text() text} of the demand's keys. */
+    Account accountOf(Demand demand, String key) {
         Room room = usage.room(demand);
         List<Balance> own = new ArrayList<>(room.quotas().size());
         for (QuotaUsage counted : room.quotas()) {
-            own.add(balances.computeIfAbsent(counted.quota(), quota -> new Balance(counted)));
+            own.add(balances.computeIfAbsent(counted.quota(), quota -> new Balance(counted, overtaking)));
         }
         Set<Balance> carried = carriedByHandler.computeIfAbsent(demand.handler(), handler -> new HashSet<>());
         if (demand.carried() != null) {
             carried.add(requireNonNull(balances.get(Quota.carried(demand.handler(), demand.carried()))));
         }
-        return new Account(own, carried, room.pause());
+        return new Account(key, own, carried, room.pause());
     }
 
     List<QuotaUsage> pacesOf(Stream<Account> accounts) {
@@ -52,13 +61,15 @@ final class RoomLedger {
     /** The quotas of one demand. */
     static final class Account {
 
+        private final String key;
         private final List<Balance> own;
         /** The limits that some of its handler's jobs carry. All of its jobs count towards them. */
         private final Set<Balance> carried;
 
         private final Optional<Obstacle> pause;
 
-        private Account(List<Balance> own, Set<Balance> carried, Optional<Obstacle> pause) {
+        private Account(String key, List<Balance> own, Set<Balance> carried, Optional<Obstacle> pause) {
+            this.key = key;
             this.own = own;
             this.carried = carried;
             this.pause = pause;
@@ -105,7 +116,9 @@ final class RoomLedger {
             List<Candidate> taken = new ArrayList<>();
             for (Candidate job : followers.jobs()) {
                 Cost cost = costing.apply(job.cost());
-                if (weighing.stream().allMatch(balance -> balance.withKept().admitsFollower(cost, privileged))) {
+                if (weighing.stream()
+                        .allMatch(
+                                balance -> balance.seenBy(key, cost, privileged).admitsFollower(cost, privileged))) {
                     weighing.forEach(balance -> balance.usage = balance.usage.afterFollower(cost));
                     taken.add(job);
                 } else if (!tooSmallFor(cost, privileged)) {
@@ -119,23 +132,29 @@ final class RoomLedger {
          * Keeps room for a refused job from the jobs behind it, or small ones would starve a large one. It keeps none
          * where something narrower or slower holds the job anyway, such as its own key, since that must delay no other.
          */
-        void keepRoom(Cost cost, boolean privileged) {
+        void keepRoom(Candidate job, Cost cost, boolean privileged) {
             List<Balance> refusing = refusing(cost, privileged);
             // One that only stands behind a large job must not pass that wait on to its other limits.
             if (pause.isPresent() || refusing.stream().anyMatch(balance -> balance.fitsButForKept(cost, privileged))) {
                 return;
             }
+            Waiter waiter = new Waiter(
+                    job.id(),
+                    job.runAt(),
+                    key,
+                    cost,
+                    refusing.stream().map(Balance::quota).toList());
             for (Balance balance : own) {
                 Quota kept = balance.quota();
                 // Until its next slot nobody takes from a paced quota, and what is kept would only make it look full.
                 if (kept.weighted()
                         && balance.usage.nextSlot() <= balance.usage.now()
-                        && refusing.stream()
-                                .map(Balance::quota)
+                        && waiter.lacking().stream()
                                 .allMatch(holding -> holding.weighted()
                                         && holding.window() <= kept.window()
                                         && (holding.key() == null || kept.key() != null))) {
                     balance.kept += kept.amount(cost);
+                    balance.passable.add(waiter);
                 }
             }
         }
@@ -143,7 +162,7 @@ final class RoomLedger {
         private List<Balance> refusing(Cost cost, boolean privileged) {
             List<Balance> refusing = new ArrayList<>(0);
             for (Balance balance : own) {
-                if (balance.withKept().refusal(cost, privileged) != null) {
+                if (balance.seenBy(key, cost, privileged).refusal(cost, privileged) != null) {
                     refusing.add(balance);
                 }
             }
@@ -153,11 +172,16 @@ final class RoomLedger {
 
     private static final class Balance {
 
+        private final Overtaking overtaking;
+        /** The jobs that it keeps room for, of the priority that is being served. */
+        private final List<Waiter> passable = new ArrayList<>(0);
+
         private QuotaUsage usage;
         private long kept;
 
-        Balance(QuotaUsage usage) {
+        Balance(QuotaUsage usage, Overtaking overtaking) {
             this.usage = usage;
+            this.overtaking = overtaking;
         }
 
         Quota quota() {
@@ -166,6 +190,19 @@ final class RoomLedger {
 
         QuotaUsage withKept() {
             return usage.plus(kept);
+        }
+
+        /** Returns the use with the room that is kept from one job. */
+        QuotaUsage seenBy(String key, Cost cost, boolean privileged) {
+            if (passable.isEmpty() || !fitsButForKept(cost, privileged)) {
+                return withKept();
+            }
+            long passed = amount(passable.stream()) - amount(overtaking.inTheWay(passable, key, cost, usage.now()));
+            return usage.plus(kept - passed);
+        }
+
+        private long amount(Stream<Waiter> waiters) {
+            return waiters.mapToLong(waiter -> quota().amount(waiter.cost())).sum();
         }
 
         boolean fitsButForKept(Cost cost, boolean privileged) {

@@ -148,8 +148,8 @@ record CallAdmission(
                 .flatMap(name -> limits.units(name).stream())
                 .distinct()
                 .collect(Collectors.toMap(unit -> unit, unit -> 0L));
-        boolean inPool =
-                owner != null && !owner.demand().chosen().isEmpty() && owner.hasRoomSetAside() && plan.metered();
+        boolean first = owner != null && owner.hasRoomSetAside() && plan.metered();
+        boolean inPool = first && owner != null && !owner.demand().chosen().isEmpty();
         Tokens most = price.prices().isEmpty() ? expected : price.dearest(calls.calibration(kind), prompt);
         long micros = Prices.roundedUp(price.micros(most));
         List<Admission> setAside =
@@ -179,7 +179,11 @@ record CallAdmission(
                 held,
                 waived,
                 PermitAsk.Patience.WAITS,
-                new PermitAsk.Call(plan.least(), setAside, price.budgets()));
+                new PermitAsk.Call(
+                        plan.least(),
+                        setAside,
+                        price.budgets(),
+                        first && owner != null && !owner.jobs().isEmpty()));
         Grant grant = null;
         if (!waived.containsAll(limits.limitsOf(demand).names()) || wouldReusePlace(own)) {
             grant = calls.permits()

@@ -134,7 +134,7 @@ public final class Calls {
                     Set.of(),
                     Set.copyOf(run.limits().names()),
                     PermitAsk.Patience.IS_PAST,
-                    new PermitAsk.Call(Map.of(), List.of(), budgets)));
+                    new PermitAsk.Call(Map.of(), List.of(), budgets, false)));
         }
     }
 

@@ -51,10 +51,11 @@ record PermitAsk(
      * @param least what it surely takes in each unit, where its cost is only an estimate
      * @param setAside what its run was admitted with, which makes way for it
      * @param budgets those that pay for it, whether or not it counts in their other ledgers
+     * @param firstOfJob whether a job makes it before any other, and so loses little by being deferred
      */
-    record Call(Map<String, Long> least, List<Admission> setAside, Set<String> budgets) {
+    record Call(Map<String, Long> least, List<Admission> setAside, Set<String> budgets, boolean firstOfJob) {
 
-        static final Call NONE = new Call(Map.of(), List.of(), Set.of());
+        static final Call NONE = new Call(Map.of(), List.of(), Set.of(), false);
     }
 
     PermitAsk(Demand demand, Cost cost, Set<String> held, Set<String> waived, Patience patience, Call call) {
@@ -77,7 +78,14 @@ record PermitAsk(
         Set<NameAndKey> all = new HashSet<>(awaited);
         all.addAll(quotas);
         return new PermitAsk(
-                demand, cost, held, waived, patience, all, new Call(call.least(), List.of(), call.budgets()), since);
+                demand,
+                cost,
+                held,
+                waived,
+                patience,
+                all,
+                new Call(call.least(), List.of(), call.budgets(), call.firstOfJob()),
+                since);
     }
 
     /** Returns this request with the cost that it is entered with. */

@@ -9,6 +9,7 @@ import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.Ledger;
 import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.NameAndKey;
+import io.queuety.internal.limit.Overtaking;
 import io.queuety.internal.limit.Usage;
 import io.queuety.internal.limit.Way;
 import io.queuety.internal.limiter.PermitSelector.Verdict;
@@ -58,6 +59,7 @@ public final class PermitClaimer {
     private final Lease lease;
     private final HeldClaims held;
 
+    private final Overtaking overtaking = new Overtaking();
     private final Set<Demand> refusedLast = ConcurrentHashMap.newKeySet();
 
     public PermitClaimer(
@@ -139,7 +141,7 @@ public final class PermitClaimer {
             EffectiveLimits limits = EffectiveLimits.read(store, stored, stamp, demands(stored, doubtful));
             Usage usage = usageReader.read(store, limits);
             for (PermitAsk ask : doubtful) {
-                List<Verdict> verdicts = new PermitSelector(usage, limits).judge(ask);
+                List<Verdict> verdicts = new PermitSelector(usage, limits, overtaking).judge(ask);
                 if (verdicts.get(0).granted()) {
                     refusedLast.remove(ask.demand());
                 } else {
@@ -188,7 +190,7 @@ public final class PermitClaimer {
                         .toList());
         EffectiveLimits limits = EffectiveLimits.read(tx, stored, locked.stamp(), demands(stored, asks));
         Usage usage = usageReader.readLocked(tx, limits);
-        PermitSelector selector = new PermitSelector(usage, limits);
+        PermitSelector selector = new PermitSelector(usage, limits, overtaking);
         CallEntries calls = new CallEntries(limits, usage);
         List<List<Verdict>> verdicts = asks.stream().map(selector::decide).toList();
         List<PermitAnswer.Granted> permits = verdicts.stream()
@@ -255,9 +257,13 @@ public final class PermitClaimer {
             refusedLast.clear();
         }
         refusedLast.add(ask.demand());
-        verdicts.forEach(met -> budgets.onRefused(
-                limits, usage, met.refusal().quotas(), met.ask().cost()));
-        return new PermitRefusals(new StartEstimator(store), limits, usage).of(ask, verdicts);
+        PermitAnswer answer = new PermitRefusals(new StartEstimator(store), limits, usage).of(ask, verdicts);
+        // No budget holds back what could not go out with any money.
+        if (!(answer instanceof PermitAnswer.TooLarge)) {
+            verdicts.forEach(met -> budgets.onRefused(
+                    limits, usage, met.refusal().quotas(), met.ask().cost()));
+        }
+        return answer;
     }
 
     private boolean lacksDeclaration(StoredLimits limits, List<PermitAsk> asks) {

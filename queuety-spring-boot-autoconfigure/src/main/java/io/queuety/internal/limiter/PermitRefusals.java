@@ -70,7 +70,11 @@ record PermitRefusals(StartEstimator estimator, EffectiveLimits limits, Usage us
         if (ask.metered() && !verdict.behind().isEmpty() && room.pause().isEmpty()) {
             // No two calls cost the same, and a long line would read the log for each of them.
             return new Refused(
-                    verdict.behind().iterator().next().name(), UNKNOWN_WAIT, Duration.ZERO, by, Optional.empty());
+                    verdict.behind().iterator().next().name(),
+                    UNKNOWN_WAIT.plus(verdict.afterOwnKey()),
+                    verdict.afterOwnKey(),
+                    by,
+                    Optional.empty());
         }
         return estimator
                 .obstacle(usage, room, ask.cost(), true)

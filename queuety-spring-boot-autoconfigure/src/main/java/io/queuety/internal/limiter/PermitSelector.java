@@ -2,7 +2,10 @@ package io.queuety.internal.limiter;
 
 import io.queuety.Explanation.Reason;
 import io.queuety.internal.limit.Awaited;
+import io.queuety.internal.limit.Micros;
 import io.queuety.internal.limit.NameAndKey;
+import io.queuety.internal.limit.Overtaking;
+import io.queuety.internal.limit.Overtaking.Waiter;
 import io.queuety.internal.limit.Quota;
 import io.queuety.internal.limit.QuotaUsage;
 import io.queuety.internal.limit.Room;
@@ -10,6 +13,7 @@ import io.queuety.internal.limit.Total;
 import io.queuety.internal.limit.Usage;
 import io.queuety.internal.limit.Way;
 import io.queuety.internal.registry.EffectiveLimits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,10 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Decides on some requests for permits, in order. A caller that waits keeps those behind it from the room that it needs. */
+/** Decides on some requests for permits, in order. A caller that waits keeps those behind it from the room that it needs, unless {@link Overtaking} lets them pass. */
 final class PermitSelector {
 
     /**
@@ -30,12 +35,13 @@ final class PermitSelector {
      * @param counts whether a granted one takes from any quota
      * @param refusal the quotas and the pause that refuse it
      * @param behind the quotas in which earlier callers still wait
+     * @param afterOwnKey for a job's first call, how long the calls of its key that are ahead of it will take
      */
-    record Verdict(PermitAsk ask, boolean counts, Room refusal, Set<NameAndKey> behind) {
+    record Verdict(PermitAsk ask, boolean counts, Room refusal, Set<NameAndKey> behind, Duration afterOwnKey) {
 
         /** Returns what is the same for requests that get the same answer. */
         List<?> alike() {
-            return List.of(ask.demand(), ask.cost(), refusal, behind);
+            return List.of(ask.demand(), ask.cost(), refusal, behind, afterOwnKey);
         }
 
         boolean granted() {
@@ -52,14 +58,17 @@ final class PermitSelector {
 
     private final Usage usage;
     private final EffectiveLimits limits;
+    private final Overtaking overtaking;
     private final Map<Quota, QuotaUsage> taken = new HashMap<>();
-    private final Set<Counted> blocked = new HashSet<>();
+    private final Map<Counted, List<Waiter>> lines = new HashMap<>();
+    private final Set<Long> firstCalls = new HashSet<>();
     private final Map<NameAndKey, Total> served = new HashMap<>();
     private final Map<NameAndKey, Total> waiting = new HashMap<>();
 
-    PermitSelector(Usage usage, EffectiveLimits limits) {
+    PermitSelector(Usage usage, EffectiveLimits limits, Overtaking overtaking) {
         this.usage = usage;
         this.limits = limits;
+        this.overtaking = overtaking;
     }
 
     /** Judges a request as if it were next, and takes nothing. Returns its first way with room, or else each that is open. */
@@ -91,20 +100,65 @@ final class PermitSelector {
         List<QuotaUsage> quotas = quotas(ask);
         if (ask.patience() == PermitAsk.Patience.IS_PAST) {
             return new Verdict(
-                    ask, ask.metered() || !quotas.isEmpty(), new Room(List.of(), Optional.empty()), Set.of());
+                    ask,
+                    ask.metered() || !quotas.isEmpty(),
+                    new Room(List.of(), Optional.empty()),
+                    Set.of(),
+                    Duration.ZERO);
         }
         List<QuotaUsage> refusing = quotas.stream()
                 .map(used -> ask.waits() ? used : limits.behindWaitingCallers(used))
                 .filter(used -> refuses(used, ask))
                 .toList();
+        String key = ask.demand().keys().text();
         Set<NameAndKey> behind = rows(quotas.stream()
-                .filter(used -> blocked.contains(Counted.by(used.quota())))
+                .filter(used -> overtaking
+                        .inTheWay(line(used.quota()), key, ask.cost(), usage.now())
+                        .findAny()
+                        .isPresent())
                 .toList());
         return new Verdict(
                 ask,
                 ask.metered() || !quotas.isEmpty(),
                 new Room(refusing, usage.room(ask.demand()).pause()),
-                behind);
+                behind,
+                ask.call().firstOfJob() ? afterOwnKey(quotas, key) : Duration.ZERO);
+    }
+
+    /** Jobs that cost far more than was expected are all admitted together, and must not keep their threads for many windows. */
+    private Duration afterOwnKey(List<QuotaUsage> quotas, String key) {
+        long longest = 0;
+        for (QuotaUsage used : quotas) {
+            Quota quota = used.quota();
+            long ahead = line(quota).stream()
+                    .filter(waiter ->
+                            firstCalls.contains(waiter.id()) && waiter.key().equals(key))
+                    .mapToLong(waiter -> quota.amount(waiter.cost()))
+                    .sum();
+            boolean forAWindow = quota.source() == Quota.Source.PROVIDER
+                    || (quota.source() == Quota.Source.SETTINGS && quota.estimated());
+            if (forAWindow && !quota.isBudget() && ahead >= quota.allowed(true)) {
+                longest = Math.max(
+                        longest, (long) ((double) ahead / (double) quota.allowed(true) * (double) quota.window()));
+            }
+        }
+        return Micros.duration(longest);
+    }
+
+    private List<Waiter> line(Quota quota) {
+        return lines.getOrDefault(Counted.by(quota), List.of());
+    }
+
+    private void joinLines(PermitAsk ask, List<Quota> lacking) {
+        Waiter waiter = new Waiter(ask.since(), usage.now(), ask.demand().keys().text(), ask.cost(), lacking);
+        lacking.stream()
+                .map(Counted::by)
+                .distinct()
+                .forEach(counted -> lines.computeIfAbsent(counted, first -> new ArrayList<>())
+                        .add(waiter));
+        if (ask.call().firstOfJob()) {
+            firstCalls.add(waiter.id());
+        }
     }
 
     private void enter(Verdict verdict) {
@@ -112,14 +166,19 @@ final class PermitSelector {
         List<QuotaUsage> quotas = quotas(ask);
         if (verdict.granted()) {
             quotas.forEach(used -> taken.put(used.quota(), used.afterStart(ask.cost())));
-            note(ask, served);
+            note(ask, served, row -> limits.keyRow(row).awaited().until() > usage.now());
         } else if (ask.waits()
                 && verdict.refusal().quotas().stream().noneMatch(used -> isOutOfMoney(used, ask))
                 && ask.neverFits(quotas).isEmpty()
                 && quotas.stream().noneMatch(used -> used.quota().tooLarge(ask.cost(), true))) {
-            verdict.refusal().quotas().forEach(used -> blocked.add(Counted.by(used.quota())));
+            joinLines(
+                    ask,
+                    verdict.refusal().quotas().stream().map(QuotaUsage::quota).toList());
             // What its run had set aside is gone, so jobs must leave it room from the first refusal on.
-            note(ask.metered() ? ask.refusedBy(rows(verdict.refusal().quotas())) : ask, waiting);
+            note(
+                    ask.metered() ? ask.refusedBy(rows(verdict.refusal().quotas())) : ask,
+                    waiting,
+                    row -> holdsOnlyItsKey(ask, quotas));
         }
     }
 
@@ -167,13 +226,28 @@ final class PermitSelector {
         return (reason != null && !withinRun) || ask.neverFits(List.of(used)).isPresent();
     }
 
-    private void note(PermitAsk ask, Map<NameAndKey, Total> totals) {
+    /** Returns whether a call waits only for large ones of its key, past which other keys' jobs may start. */
+    private boolean holdsOnlyItsKey(PermitAsk ask, List<QuotaUsage> quotas) {
+        return quotas.stream()
+                .flatMap(used -> line(used.quota()).stream().limit(1))
+                .allMatch(first ->
+                        first.key().equals(ask.demand().keys().text()) && overtaking.isOpenPast(first, usage.now()));
+    }
+
+    /** Under a provider's quota that all keys share, it notes a call in its own key's row if {@code apart} says so of that. */
+    private void note(PermitAsk ask, Map<NameAndKey, Total> totals, Predicate<NameAndKey> apart) {
         for (QuotaUsage used : usage.room(ask.demand()).quotas()) {
             Quota quota = used.quota();
             if (quota.source() == Quota.Source.SETTINGS
                     && !quota.estimated()
                     && ask.awaited().contains(quota.row())) {
-                totals.merge(quota.row(), new Total(1, quota.amount(ask.cost())), Total::plus);
+                NameAndKey own = new NameAndKey(quota.name(), ask.demand().key(quota.name()));
+                boolean metered =
+                        ask.metered() && limits.stored().provider(quota.name()).isPresent();
+                totals.merge(
+                        metered && apart.test(own) ? own : quota.row(),
+                        new Total(1, quota.amount(ask.cost())),
+                        Total::plus);
             }
         }
     }

@@ -8,7 +8,6 @@ import io.queuety.internal.claim.Wakeups;
 import io.queuety.internal.completion.RetryAfter;
 import io.queuety.internal.limit.Bounds;
 import io.queuety.internal.limit.Demand;
-import io.queuety.internal.limit.HighWater;
 import io.queuety.internal.limit.Keys;
 import io.queuety.internal.limit.Learned;
 import io.queuety.internal.limit.Ledger;
@@ -20,8 +19,6 @@ import io.queuety.internal.limit.Quota;
 import io.queuety.internal.provider.HeaderReading;
 import io.queuety.internal.provider.ProviderAnswer;
 import io.queuety.internal.provider.Rebuff;
-import io.queuety.internal.registry.Estimates;
-import io.queuety.internal.registry.HandlerLimits;
 import io.queuety.internal.registry.LimitRegistry;
 import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Admission;
@@ -38,7 +35,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,9 +71,18 @@ public final class ProviderBooks implements AutoCloseable {
         thread.wake();
     }
 
+    /** Enters a call's end. Its headers come first if they still wait, or the next call would go out without them. */
     void enter(Transaction tx, Settling call) {
-
         Stamp stamp = tx.lock(call.sent().keySet()).stamp();
+        waiting.stream()
+                .filter(headers -> headers.admission().equals(call.admission()))
+                .findAny()
+                .filter(waiting::remove)
+                .ifPresent(headers -> enter(tx, headers, stamp));
+        enter(tx, call, stamp);
+    }
+
+    private void enter(Transaction tx, Settling call, Stamp stamp) {
         StoredLimits limits = registry.at(tx, stamp);
         call.sent()
                 .forEach((name, sent) -> limits.provider(name).ifPresent(provider -> {
@@ -146,23 +151,7 @@ public final class ProviderBooks implements AutoCloseable {
             if (!called && !setAside.ledgers().isEmpty()) {
                 settleSetAside(setAside, reports, limits);
             }
-            Map<String, Long> sample = sample(limits, demand, reports, called, firstTook);
-            if (jobs.size() > 1) {
-                Set<String> ofRun = limits.requestUnits(demand);
-                sample.replaceAll((unit, amount) -> ofRun.contains(unit) ? amount : each(amount, jobs));
-            }
-            estimates
-                    .after(
-                            demand.handler(),
-                            jobs.isEmpty()
-                                    ? reports.admission().cost()
-                                    : jobs.get(0).cost(),
-                            sample)
-                    .ifPresent(learned -> save(new NameAndKey(demand.handler(), ""), learned));
-            Long money = sample.get(Prices.MICROS);
-            if (money != null && !limits.limitsOf(demand).pricesCalls()) {
-                limits.budgetOfKey(demand).ifPresent(row -> learnForKey(row, demand.handler(), money));
-            }
+            new CostLearner(store, limits, estimates, demand).learn(reports, jobs, called, firstTook);
         } catch (DataAccessException e) {
             onFailure(e);
         }
@@ -184,7 +173,7 @@ public final class ProviderBooks implements AutoCloseable {
         }
     }
 
-    private static long each(long amount, List<Claim> jobs) {
+    static long each(long amount, List<Claim> jobs) {
         return (amount + jobs.size() - 1) / jobs.size();
     }
 
@@ -321,52 +310,14 @@ public final class ProviderBooks implements AutoCloseable {
         return learned.served(now);
     }
 
-    /** Returns what a run has cost in each unit where that is known. */
-    private static Map<String, Long> sample(
-            StoredLimits limits, Demand demand, RunReports reports, boolean called, Map<String, Long> firstTook) {
-        HandlerLimits own = limits.limitsOf(demand);
-        Map<String, Long> sample = new HashMap<>(firstTook);
-        if (!called) {
-            own.metered().forEach(name -> limits.units(name).forEach(unit -> sample.put(unit, 0L)));
-            own.names().stream()
-                    .filter(name -> !own.metered().contains(name))
-                    .forEach(name -> limits.units(name).forEach(sample::remove));
-        }
-        sample.putAll(reports.reported());
-        sample.compute(Prices.MICROS, (unit, other) -> firstTook.get(unit));
-        sample.keySet()
-                .removeIf(unit -> !own.learns(unit)
-                        || (unit.equals(QuotaProvider.REQUESTS)
-                                && !own.metered().isEmpty()));
-        return sample;
-    }
-
-    /** Keys are too many to follow in memory, so each run's money is compared with what is stored. */
-    private void learnForKey(NameAndKey row, String handler, long money) {
-        String name = Estimates.ofHandler(handler);
-        Long known = read(store, row).estimates().get(name);
-        if (known == null || money > known || money < known / 2) {
-            save(
-                    row,
-                    Map.of(
-                            name,
-                            known == null ? money : (long) Math.ceil(HighWater.after((double) known, (double) money))));
-        }
-    }
-
-    private void save(NameAndKey row, Map<String, Long> learned) {
-        store.inTransaction(tx -> {
-            long now = tx.lock(List.of(row.name())).stamp().now();
-            tx.limits().saveLearned(row, read(tx, row).withEstimates(learned), now);
-            return row;
-        });
-    }
-
     private Optional<Duration> enterWaiting() {
-        for (Settling next = waiting.poll(); next != null; next = waiting.poll()) {
+        for (Settling next = waiting.peek(); next != null; next = waiting.peek()) {
             Settling headers = next;
             store.inTransaction(tx -> {
-                enter(tx, headers);
+                Stamp stamp = tx.lock(headers.sent().keySet()).stamp();
+                if (waiting.remove(headers)) {
+                    enter(tx, headers, stamp);
+                }
                 return headers;
             });
             headers.sent()
@@ -377,7 +328,7 @@ public final class ProviderBooks implements AutoCloseable {
         return Optional.empty();
     }
 
-    private static Learned read(Tables tables, NameAndKey row) {
+    static Learned read(Tables tables, NameAndKey row) {
         return tables.limits().keys(List.of(row.name()), List.of(row.key())).stream()
                 .map(Limits.KeyRow::learned)
                 .findFirst()

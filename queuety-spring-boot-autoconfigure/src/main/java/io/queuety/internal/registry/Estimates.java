@@ -4,6 +4,7 @@ import io.queuety.QuotaProvider;
 import io.queuety.internal.limit.Cost;
 import io.queuety.internal.limit.Demand;
 import io.queuety.internal.limit.NameAndKey;
+import io.queuety.internal.limit.Overtaking;
 import io.queuety.internal.limit.Prices;
 import io.queuety.internal.limit.Quota;
 import java.util.HashMap;
@@ -27,15 +28,30 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
     }
 
     /** Returns the name under which a budget's key remembers what a handler's runs cost it. No unit has a line break. */
-    public static String ofHandler(String handler) {
+    public static String moneyName(String handler) {
         return Prices.MICROS + "\n" + handler;
+    }
+
+    /** Returns what has been learned from all of its handler's runs. */
+    public Map<String, Long> ofHandler() {
+        return stored("");
+    }
+
+    /** Returns what has been learned from its key's runs alone. That is done only under a provider, beside large runs. */
+    public Map<String, Long> ofKey() {
+        String key = demand.key(demand.handler());
+        return key.isEmpty() ? Map.of() : stored(key);
+    }
+
+    private Map<String, Long> stored(String key) {
+        return limits.keyRow(new NameAndKey(demand.handler(), key)).learned().estimates();
     }
 
     /** The handler's estimate comes from all keys' runs, and one key's large runs must not keep others from their money. */
     private long mostGuessedMoney() {
         return limits.stored()
                 .budgetOfKey(demand)
-                .map(row -> limits.keyRow(row).learned().estimates().get(ofHandler(demand.handler())))
+                .map(row -> limits.keyRow(row).learned().estimates().get(moneyName(demand.handler())))
                 .map(own -> 2 * own)
                 .orElse(Long.MAX_VALUE);
     }
@@ -92,8 +108,12 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
 
     private Map<String, Long> learned() {
         HandlerLimits own = limits.stored().limitsOf(demand);
-        Map<String, Long> estimates = new HashMap<>(
-                limits.keyRow(new NameAndKey(demand.handler(), "")).learned().estimates());
+        Map<String, Long> estimates = new HashMap<>(ofHandler());
+        if (!own.metered().isEmpty()) {
+            // A key has few runs to go by, so the handler's estimate stays unless it is far too high.
+            ofKey().forEach((unit, ofKey) -> estimates.merge(
+                    unit, ofKey, (usual, same) -> ofKey <= usual / Overtaking.FACTOR ? ofKey : Math.max(usual, ofKey)));
+        }
         estimates.keySet().removeIf(unit -> !own.learns(unit));
         if (!own.metered().isEmpty()) {
             estimates.put(QuotaProvider.REQUESTS, 1L);

@@ -65,6 +65,14 @@ record UnitQuotas(EffectiveLimits limits, String name, String key) {
             long jobs = learned.answered() ? 2 * pace.orElseThrow().max() + 1 : 1;
             quotas.add(Quota.atOnce(requests, owner, (int) Math.min(Integer.MAX_VALUE, jobs), Quota.Source.UNCALLED));
         }
+        if (taker == Demand.Taker.JOB
+                && owner == null
+                && !key.isEmpty()
+                && limits.keyRow(new NameAndKey(name, key)).awaited().until()
+                        > limits.stamp().now()) {
+            // The key's waiting calls fill it.
+            quotas.add(Quota.atOnce(requests, key, 1, Quota.Source.UNCALLED));
+        }
         return quotas;
     }
 
