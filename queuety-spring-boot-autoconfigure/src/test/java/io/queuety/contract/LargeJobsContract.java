@@ -108,6 +108,12 @@ abstract class LargeJobsContract extends Part {
         assertThat(app.explain(small.get(19)).estimatedStart().orElseThrow())
                 .isBefore(Instant.now().plus(Duration.ofMinutes(5)));
         assertThat(app.drain()).extracting(LogEntry::jobId).containsExactlyElementsOf(small);
+
+        List<Long> ofNewKey = app.dispatch(3, SMALL.key("new"));
+        app.limiter().registerUnit("spend", "new", "micros", 50_000);
+        assertThat(app.explain(ofNewKey.get(1)).estimatedStart().orElseThrow())
+                .as("though the budget would not pay for two of the handler's usual runs")
+                .isBefore(Instant.now().plus(Duration.ofDays(5)));
     }
 
     @ParameterizedTest

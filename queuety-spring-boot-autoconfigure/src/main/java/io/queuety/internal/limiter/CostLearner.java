@@ -7,7 +7,6 @@ import io.queuety.internal.limit.HighWater;
 import io.queuety.internal.limit.NameAndKey;
 import io.queuety.internal.limit.Overtaking;
 import io.queuety.internal.limit.Prices;
-import io.queuety.internal.limit.Quota;
 import io.queuety.internal.registry.EffectiveLimits;
 import io.queuety.internal.registry.Estimates;
 import io.queuety.internal.registry.HandlerLimits;
@@ -60,12 +59,13 @@ record CostLearner(Store store, StoredLimits limits, RunEstimates estimates, Dem
     }
 
     private void forKeyAndHandler(Map<String, Long> sample) {
-        EffectiveLimits now = EffectiveLimits.read(store, limits, store.limits().stamp(), List.of(demand));
-        Map<String, Long> ofHandler = new Estimates(now, demand).ofHandler();
-        Map<String, Long> ofKey = new Estimates(now, demand).ofKey();
-        List<Quota> quotas = now.quotas(demand);
-        boolean large = isLarge(sample, quotas);
-        if (large || !ofKey.isEmpty() || isLarge(ofHandler, quotas)) {
+        Estimates known =
+                new Estimates(EffectiveLimits.read(store, limits, store.limits().stamp(), List.of(demand)), demand);
+        Map<String, Long> ofHandler = known.ofHandler();
+        Map<String, Long> ofKey = known.ofKey();
+        boolean large = known.isLarge(sample);
+        // Keys whose runs are all small are not worth a row each.
+        if (large || !ofKey.isEmpty() || known.isLarge(ofHandler)) {
             forKey(new NameAndKey(demand.handler(), demand.key(demand.handler())), ofKey, sample);
         }
         Map<String, Long> damped = new HashMap<>(sample);
@@ -76,13 +76,6 @@ record CostLearner(Store store, StoredLimits limits, RunEstimates estimates, Dem
                             amount, ofKey.isEmpty() ? LARGEST_RISE * Math.max(Overtaking.FACTOR, before) : before)));
         }
         forHandler(Cost.ONE.with(ofHandler), damped);
-    }
-
-    /** Keys whose runs are all small are not worth a row each. */
-    private static boolean isLarge(Map<String, Long> cost, List<Quota> quotas) {
-        return quotas.stream()
-                .filter(quota -> quota.estimated() && !quota.isBudget())
-                .anyMatch(quota -> Overtaking.isLarge(Cost.ONE.with(cost), quota));
     }
 
     /** Keys are too many to follow in memory, so each run is compared with what is stored. */

@@ -24,7 +24,12 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
 
     /** Returns the same for a forecast, which must also know what metered calls usually come to in money. */
     public UnaryOperator<Cost> usualCost() {
-        return filler(mostGuessedMoney());
+        // Other keys' large runs say nothing of when a new key's money will run out.
+        boolean newKey = limits.stored().limitsOf(demand).pricesCalls()
+                && !demand.key(demand.handler()).isEmpty()
+                && ofKey().isEmpty()
+                && isLarge(ofHandler());
+        return filler(newKey ? 0 : mostGuessedMoney());
     }
 
     /** Returns the name under which a budget's key remembers what a handler's runs cost it. No unit has a line break. */
@@ -41,6 +46,13 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
     public Map<String, Long> ofKey() {
         String key = demand.key(demand.handler());
         return key.isEmpty() ? Map.of() : stored(key);
+    }
+
+    /** Returns whether a cost in units takes much of one of its quotas. */
+    public boolean isLarge(Map<String, Long> cost) {
+        return limits.quotas(demand).stream()
+                .filter(quota -> quota.estimated() && !quota.isBudget())
+                .anyMatch(quota -> Overtaking.isLarge(Cost.ONE.with(cost), quota));
     }
 
     private Map<String, Long> stored(String key) {
