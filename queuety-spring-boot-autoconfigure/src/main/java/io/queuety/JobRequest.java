@@ -180,7 +180,8 @@ public final class JobRequest {
 
     /**
      * Weights the turns of this job's key under a shared limit, from 1 to 1,000. While both have work, a key of share 5 starts
-     * five times as many jobs as a key of share 1, except that much smaller jobs may pass one that does not fit yet. A key's share is that of its next job, and no quota is set aside for an idle key.
+     * five times as many jobs as a key of share 1, except that much smaller jobs may pass one that does not fit yet.
+     * A key's share is that of its next job, and no quota is set aside for an idle key.
      */
     public JobRequest share(int share) {
         return with(copy -> copy.share = share);

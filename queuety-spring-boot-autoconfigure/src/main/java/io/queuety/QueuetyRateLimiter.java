@@ -125,7 +125,8 @@ public interface QueuetyRateLimiter {
 
     /**
      * Waits for a place in all of a request's limits, and returns a granted permit. Callers in one process are served in
-     * order of arrival, and ahead of waiting jobs. Only one of another key that costs at most a tenth as much may pass, for one window. A caller holds no connection while it waits.
+     * order of arrival, and ahead of waiting jobs. Only one of another key that costs at most a tenth as much may pass, for one
+     * window. A caller holds no connection while it waits.
      *
      * @throws PermitRefusedException if there is no room within the request's {@code maxWait}, at once where that is
      *     known; or if the thread is interrupted, whose flag then stays set

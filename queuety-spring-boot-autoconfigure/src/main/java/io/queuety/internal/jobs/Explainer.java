@@ -177,16 +177,15 @@ public final class Explainer {
 
     /** The jobs of one lane and key start in order, so what holds the first holds those that would fit. */
     private Optional<Candidate> firstInLine(Job job, JobTable.Needs needs, ClusterView view) {
-        return view.lanes().stream()
+        return view.lane(needs.lane())
                 .map(LaneHead::lane)
-                .filter(lane -> lane.id() == needs.lane())
                 .map(lane -> new Part(
                         lane.id(),
                         needs.demand().keys().text(),
                         Candidate.before(view.limits().expiredBefore(lane, view.now()))))
-                .flatMap(line -> store.pending().peek(List.of(line), view.now(), 1).get(0).stream())
-                .filter(first -> first.id() != job.id())
-                .findFirst();
+                .flatMap(line -> store.pending().peek(List.of(line), view.now(), 1).get(0).stream()
+                        .findFirst())
+                .filter(first -> first.id() != job.id());
     }
 
     private static Reason whyNotDue(Job job, boolean sleeps) {
@@ -197,18 +196,16 @@ public final class Explainer {
     }
 
     private Optional<String> lackingKey(Job job, JobTable.Needs needs, ClusterView view) {
-        return view.lanes().stream()
-                .map(LaneHead::lane)
-                .filter(lane -> lane.id() == needs.lane() && !lane.encryptedBy().isEmpty())
-                .map(Lane::encryptedBy)
+        return view.lane(needs.lane())
+                .map(head -> head.lane().encryptedBy())
+                .filter(key -> !key.isEmpty())
                 .filter(key -> {
                     List<Leases.Holder> serving = inspector.liveWorkers(view).stream()
                             .map(Leases.Held::holder)
                             .filter(worker -> worker.serves(job.handler(), job.queue()))
                             .toList();
                     return !serving.isEmpty() && serving.stream().noneMatch(worker -> worker.decrypts(key));
-                })
-                .findAny();
+                });
     }
 
     private static String inPool(Demand chosen, Obstacle obstacle) {

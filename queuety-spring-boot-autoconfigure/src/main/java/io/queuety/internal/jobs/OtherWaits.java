@@ -83,9 +83,7 @@ final class OtherWaits {
     }
 
     private Explanation inBulk(Explanation said, JobTable.Needs needs, ClusterView view) {
-        return view.lanes().stream()
-                .filter(head -> head.lane().id() == needs.lane())
-                .findFirst()
+        return view.lane(needs.lane())
                 .flatMap(head -> bulkLanes.gathersUntil(
                         store, view.limits(), head, needs.demand().keys().text(), view.now()))
                 .map(Micros::instant)

@@ -148,8 +148,8 @@ record CallAdmission(
                 .flatMap(name -> limits.units(name).stream())
                 .distinct()
                 .collect(Collectors.toMap(unit -> unit, unit -> 0L));
-        boolean first = owner != null && owner.hasRoomSetAside() && plan.metered();
-        boolean inPool = first && owner != null && !owner.demand().chosen().isEmpty();
+        RunCalls firstOf = owner != null && owner.hasRoomSetAside() && plan.metered() ? owner : null;
+        boolean inPool = firstOf != null && !firstOf.demand().chosen().isEmpty();
         Tokens most = price.prices().isEmpty() ? expected : price.dearest(calls.calibration(kind), prompt);
         long micros = Prices.roundedUp(price.micros(most));
         List<Admission> setAside =
@@ -183,7 +183,7 @@ record CallAdmission(
                         plan.least(),
                         setAside,
                         price.budgets(),
-                        first && owner != null && !owner.jobs().isEmpty()));
+                        firstOf != null && !firstOf.jobs().isEmpty()));
         Grant grant = null;
         if (!waived.containsAll(limits.limitsOf(demand).names()) || wouldReusePlace(own)) {
             grant = calls.permits()

@@ -47,7 +47,7 @@ record CostLearner(Store store, StoredLimits limits, RunEstimates estimates, Dem
             limits.budgetOfKey(demand)
                     .ifPresent(row -> forKey(
                             row,
-                            ProviderBooks.read(store, row).estimates(),
+                            store.limits().learned(row).estimates(),
                             Map.of(Estimates.moneyName(demand.handler()), money)));
         }
     }
@@ -84,6 +84,7 @@ record CostLearner(Store store, StoredLimits limits, RunEstimates estimates, Dem
         sample.forEach((name, amount) -> {
             Long known = stored.get(name);
             if (known == null || amount > known || amount < known / 2) {
+                // Rounded up, a small estimate would never fall, and each run would store it again.
                 changed.put(name, known == null ? amount : (long) HighWater.after((double) known, (double) amount));
             }
         });
@@ -114,7 +115,7 @@ record CostLearner(Store store, StoredLimits limits, RunEstimates estimates, Dem
     private void save(NameAndKey row, Map<String, Long> learned) {
         store.inTransaction(tx -> {
             long now = tx.lock(List.of(row.name())).stamp().now();
-            tx.limits().saveLearned(row, ProviderBooks.read(tx, row).withEstimates(learned), now);
+            tx.limits().saveLearned(row, tx.limits().learned(row).withEstimates(learned), now);
             return row;
         });
     }

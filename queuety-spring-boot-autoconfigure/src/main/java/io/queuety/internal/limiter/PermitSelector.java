@@ -166,7 +166,7 @@ final class PermitSelector {
         List<QuotaUsage> quotas = quotas(ask);
         if (verdict.granted()) {
             quotas.forEach(used -> taken.put(used.quota(), used.afterStart(ask.cost())));
-            note(ask, served, row -> limits.keyRow(row).awaited().until() > usage.now());
+            note(ask, served, limits::hasWaitingCallers);
         } else if (ask.waits()
                 && verdict.refusal().quotas().stream().noneMatch(used -> isOutOfMoney(used, ask))
                 && ask.neverFits(quotas).isEmpty()

@@ -24,12 +24,10 @@ import io.queuety.internal.registry.StoredLimits;
 import io.queuety.internal.store.Admission;
 import io.queuety.internal.store.Claim;
 import io.queuety.internal.store.LazyThread;
-import io.queuety.internal.store.Limits;
 import io.queuety.internal.store.Outage;
 import io.queuety.internal.store.Running;
 import io.queuety.internal.store.Stamp;
 import io.queuety.internal.store.Store;
-import io.queuety.internal.store.Tables;
 import io.queuety.internal.store.Transaction;
 import java.time.Duration;
 import java.time.Instant;
@@ -89,7 +87,7 @@ public final class ProviderBooks implements AutoCloseable {
                     String key = call.admission().key(name);
                     NameAndKey row = limits.rowOf(name, key);
                     Learned learned = after(
-                            read(tx, row).of(provider),
+                            tx.limits().learned(row).of(provider),
                             provider,
                             call,
                             call.plan().counts().getOrDefault(name, List.of()),
@@ -129,7 +127,8 @@ public final class ProviderBooks implements AutoCloseable {
     /** Returns a refusal if a call got no room because one of these limits is paused for its account. */
     Optional<Refusal> refusalOfAccount(Set<String> names, Keys keys, PermitRefusedException e) {
         boolean ofAccount = names.stream()
-                .anyMatch(name -> read(store, registry.last().rowOf(name, keys.in(name)))
+                .anyMatch(name -> store.limits()
+                        .learned(registry.last().rowOf(name, keys.in(name)))
                         .strikes()
                         .ofAccount());
         Rebuff rebuff = new Rebuff(Rebuff.Kind.BILLING, Optional.empty(), String.valueOf(e.getMessage()));
@@ -275,7 +274,9 @@ public final class ProviderBooks implements AutoCloseable {
             for (String name : names) {
                 NameAndKey row = limits.rowOf(name, setAside.key(name));
                 QuotaProvider provider = limits.provider(name).orElseThrow();
-                tx.limits().saveLearned(row, afterReport(read(tx, row).of(provider), provider, reports, now), now);
+                tx.limits()
+                        .saveLearned(
+                                row, afterReport(tx.limits().learned(row).of(provider), provider, reports, now), now);
             }
             return names;
         });
@@ -326,12 +327,5 @@ public final class ProviderBooks implements AutoCloseable {
                             wakeups.here().onRoomFreed(name, headers.admission().key(name)));
         }
         return Optional.empty();
-    }
-
-    static Learned read(Tables tables, NameAndKey row) {
-        return tables.limits().keys(List.of(row.name()), List.of(row.key())).stream()
-                .map(Limits.KeyRow::learned)
-                .findFirst()
-                .orElse(Learned.NOTHING);
     }
 }

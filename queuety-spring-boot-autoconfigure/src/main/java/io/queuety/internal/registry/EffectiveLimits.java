@@ -214,7 +214,12 @@ public record EffectiveLimits(
 
     /** Returns whether any caller of {@code acquire} waits for these limits. */
     public boolean hasWaitingCallers() {
-        return keys.values().stream().anyMatch(row -> row.awaited().until() > stamp.now());
+        return keys.keySet().stream().anyMatch(this::hasWaitingCallers);
+    }
+
+    /** Returns whether one is noted in this row. */
+    public boolean hasWaitingCallers(NameAndKey row) {
+        return keyRow(row).awaited().until() > stamp.now();
     }
 
     /** Returns whether any of these budgets is known to hold work back. */

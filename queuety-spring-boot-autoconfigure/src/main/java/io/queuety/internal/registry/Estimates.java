@@ -122,9 +122,7 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
         HandlerLimits own = limits.stored().limitsOf(demand);
         Map<String, Long> estimates = new HashMap<>(ofHandler());
         if (!own.metered().isEmpty()) {
-            // A key has few runs to go by, so the handler's estimate stays unless it is far too high.
-            ofKey().forEach((unit, ofKey) -> estimates.merge(
-                    unit, ofKey, (usual, same) -> ofKey <= usual / Overtaking.FACTOR ? ofKey : Math.max(usual, ofKey)));
+            ofKey().forEach((unit, amount) -> estimates.merge(unit, amount, Estimates::combined));
         }
         estimates.keySet().removeIf(unit -> !own.learns(unit));
         if (!own.metered().isEmpty()) {
@@ -137,6 +135,11 @@ public record Estimates(EffectiveLimits limits, Demand demand) {
                 .filter(count -> count.measure() == QuotaProvider.Measure.REQUESTS)
                 .forEach(count -> estimates.putIfAbsent(count.unit(), 0L));
         return estimates;
+    }
+
+    /** A key has few runs to go by, so the handler's estimate stays unless it is far too high. */
+    private static long combined(long ofHandler, long ofKey) {
+        return ofKey <= ofHandler / Overtaking.FACTOR ? ofKey : Math.max(ofHandler, ofKey);
     }
 
     /** Returns the money that a cost states, by itself or by its units. */

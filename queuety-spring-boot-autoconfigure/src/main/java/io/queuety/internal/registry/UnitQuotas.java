@@ -68,8 +68,7 @@ record UnitQuotas(EffectiveLimits limits, String name, String key) {
         if (taker == Demand.Taker.JOB
                 && owner == null
                 && !key.isEmpty()
-                && limits.keyRow(new NameAndKey(name, key)).awaited().until()
-                        > limits.stamp().now()) {
+                && limits.hasWaitingCallers(new NameAndKey(name, key))) {
             // The key's waiting calls fill it.
             quotas.add(Quota.atOnce(requests, key, 1, Quota.Source.UNCALLED));
         }

@@ -76,6 +76,13 @@ public interface Limits {
 
     List<KeyRow> keys(Collection<String> names, Collection<String> keys);
 
+    default Learned learned(NameAndKey row) {
+        return keys(List.of(row.name()), List.of(row.key())).stream()
+                .map(KeyRow::learned)
+                .findFirst()
+                .orElse(Learned.NOTHING);
+    }
+
     /** Replaces a declaration, unless the row has changed since it was {@code seen}. */
     boolean declare(String name, @Nullable Row seen, @Nullable Declaration declaration, long declaredBy);
 
