@@ -130,14 +130,17 @@ final class PermitSelector {
         long longest = 0;
         for (QuotaUsage used : quotas) {
             Quota quota = used.quota();
+            boolean forAWindow = quota.source() == Quota.Source.PROVIDER
+                    || (quota.source() == Quota.Source.SETTINGS && quota.estimated());
+            if (!forAWindow || quota.isBudget()) {
+                continue;
+            }
             long ahead = line(quota).stream()
                     .filter(waiter ->
                             firstCalls.contains(waiter.id()) && waiter.key().equals(key))
                     .mapToLong(waiter -> quota.amount(waiter.cost()))
                     .sum();
-            boolean forAWindow = quota.source() == Quota.Source.PROVIDER
-                    || (quota.source() == Quota.Source.SETTINGS && quota.estimated());
-            if (forAWindow && !quota.isBudget() && ahead >= quota.allowed(true)) {
+            if (ahead >= quota.allowed(true)) {
                 longest = Math.max(
                         longest, (long) ((double) ahead / (double) quota.allowed(true) * (double) quota.window()));
             }
@@ -149,8 +152,8 @@ final class PermitSelector {
         return lines.getOrDefault(Counted.by(quota), List.of());
     }
 
-    private void joinLines(PermitAsk ask, List<Quota> lacking) {
-        Waiter waiter = new Waiter(ask.since(), usage.now(), ask.demand().keys().text(), ask.cost(), lacking);
+    private void joinLines(PermitAsk ask, String key, List<Quota> lacking) {
+        Waiter waiter = new Waiter(ask.since(), usage.now(), key, ask.cost(), lacking);
         lacking.stream()
                 .map(Counted::by)
                 .distinct()
@@ -171,14 +174,16 @@ final class PermitSelector {
                 && verdict.refusal().quotas().stream().noneMatch(used -> isOutOfMoney(used, ask))
                 && ask.neverFits(quotas).isEmpty()
                 && quotas.stream().noneMatch(used -> used.quota().tooLarge(ask.cost(), true))) {
+            String key = ask.demand().keys().text();
             joinLines(
                     ask,
+                    key,
                     verdict.refusal().quotas().stream().map(QuotaUsage::quota).toList());
             // What its run had set aside is gone, so jobs must leave it room from the first refusal on.
             note(
                     ask.metered() ? ask.refusedBy(rows(verdict.refusal().quotas())) : ask,
                     waiting,
-                    row -> holdsOnlyItsKey(ask, quotas));
+                    row -> holdsOnlyItsKey(key, quotas));
         }
     }
 
@@ -227,11 +232,10 @@ final class PermitSelector {
     }
 
     /** Returns whether a call waits only for large ones of its key, past which other keys' jobs may start. */
-    private boolean holdsOnlyItsKey(PermitAsk ask, List<QuotaUsage> quotas) {
+    private boolean holdsOnlyItsKey(String key, List<QuotaUsage> quotas) {
         return quotas.stream()
                 .flatMap(used -> line(used.quota()).stream().limit(1))
-                .allMatch(first ->
-                        first.key().equals(ask.demand().keys().text()) && overtaking.isOpenPast(first, usage.now()));
+                .allMatch(first -> first.key().equals(key) && overtaking.isOpenPast(first, usage.now()));
     }
 
     /** Under a provider's quota that all keys share, it notes a call in its own key's row if {@code apart} says so of that. */
