@@ -124,6 +124,7 @@ class RecipesTests {
 
     @Test
     void aTenantOutOfMoneyWaitsForItsUpgradeAndIsBilledWhatTheProviderCharged() {
+        YearMonth month = advanceToNextMonth();
         limiter.registerUnit("spend", "acme", "micros", 20_000);
         for (int i = 0; i < 5; i++) {
             recipes.call("Tenants", "submit", "acme", true, "Text");
@@ -137,19 +138,18 @@ class RecipesTests {
         long micros = account.calls().stream()
                 .mapToLong(call -> 3 * call.input() + 15 * call.output())
                 .sum();
-        assertThat(recipes.call("Tenants", "invoices", YearMonth.now(ZoneOffset.UTC)))
-                .isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
+        assertThat(recipes.call("Tenants", "invoices", month)).isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
     }
 
     @Test
     void aWebRequestIsBilledToItsTenantAndRefusedOnceTheMoneyIsGone() {
+        YearMonth month = advanceToNextMonth();
         assertThat(recipes.call("Tenants", "chat", "acme", "Text")).isInstanceOf(String.class);
 
         long micros = account.calls().stream()
                 .mapToLong(call -> 3 * call.input() + 15 * call.output())
                 .sum();
-        assertThat(recipes.call("Tenants", "invoices", YearMonth.now(ZoneOffset.UTC)))
-                .isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
+        assertThat(recipes.call("Tenants", "invoices", month)).isEqualTo(Map.of("acme", BigDecimal.valueOf(micros, 6)));
 
         limiter.registerUnit("spend", "acme", "micros", micros + 10_000);
         assertThatThrownBy(() -> recipes.call("Tenants", "chat", "acme", "Text"))
@@ -399,5 +399,13 @@ class RecipesTests {
 
     private static Object call(String bean, String method, Object argument) {
         return recipes.call(bean, method, argument);
+    }
+
+    /** Keeps a test's calls on one invoice and away from the budget's reset, whenever it runs. */
+    private static YearMonth advanceToNextMonth() {
+        YearMonth month = YearMonth.now(ZoneOffset.UTC).plusMonths(1);
+        Instant start = month.atDay(1).atStartOfDay(ZoneOffset.UTC).toInstant();
+        tester.advance(Duration.between(Instant.now(), start.plus(HOUR)));
+        return month;
     }
 }
